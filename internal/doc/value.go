@@ -201,8 +201,13 @@ func (v Value) Get(path string) Value {
 // IsZero reports whether v says nothing: it is absent, false, 0 or "", or it
 // holds only such values.
 func (v Value) IsZero() bool {
-	for _, child := range v.Children() {
-		if !child.IsZero() {
+	for _, field := range v.fields() {
+		if !field.IsZero() {
+			return false
+		}
+	}
+	for _, item := range v.Items() {
+		if !item.IsZero() {
 			return false
 		}
 	}

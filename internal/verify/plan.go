@@ -123,7 +123,7 @@ func newEstate(file *planFile) *estate {
 
 func (e *estate) use(ids ...aks.ID) {
 	for _, id := range ids {
-		for ; id.Valid(); id = id.Parent() {
+		for ; id.Valid() && !e.inUse[id.Key()]; id = id.Parent() {
 			e.inUse[id.Key()] = true
 		}
 	}

@@ -18,7 +18,7 @@ const defaultPool = azurerm.DefaultPoolBlock + ".0."
 type refusal struct {
 	typ       azurerm.Type
 	attribute string
-	// when is given the attribute's change, and the block that holds it as planned.
+	// when is given the attribute's two values, and the block that holds it as planned.
 	when        func(c change, block doc.Value) bool
 	why, remedy string
 }
@@ -84,7 +84,10 @@ func (v values) refused() (found finding.List) {
 			continue
 		}
 		path := doc.Split(r.attribute)
-		if c := v.changeAt(path); !c.unknown && r.when(c, v.after.At(path[:len(path)-1])) {
+		if !r.when(change{live: v.before.At(path), wanted: v.after.At(path)}, v.after.At(path[:len(path)-1])) {
+			continue
+		}
+		if c := v.changeAt(path); !c.unknown {
 			c.impact, c.code, c.remedy = aks.Rejected, finding.ApplyFails, r.remedy
 			c.why = "The provider fails during the apply, as " + r.why + "."
 			found.Add(c.finding())
