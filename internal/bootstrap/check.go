@@ -94,11 +94,17 @@ func (in *Install) Check(ctx context.Context, az *azure.Client, inside *kube.Cli
 			f := finding.New(link.code, link.name, "It is broken: %s.", v.detail)
 			found.Add(f.Fix("%s", cmp.Or(v.remedy, f.Remedy)))
 		case Unchecked:
-			f := finding.New(finding.LinkUnchecked, link.name, "It was not checked: %s.", v.detail)
+			f := finding.New(finding.LinkUnchecked, link.name, "Not checked: %s.", v.detail)
 			if c.azure == nil {
 				f = f.Fix("Give the cluster's name in the place of the file.")
 			}
-			found.Add(f)
+			f = f.Fix("%s", cmp.Or(v.remedy, f.Remedy))
+			// Links that one cause hides share a finding.
+			if i := slices.IndexFunc(found, func(g finding.Finding) bool { return g.Message == f.Message }); i >= 0 {
+				found[i].Subject += ", " + link.name
+			} else {
+				found.Add(f)
+			}
 		case Holds, Unused:
 		}
 	}
@@ -124,18 +130,22 @@ func (c *chain) read(ctx context.Context) {
 	}
 	identity, err := c.findIdentity(ctx)
 	if c.noIdentity = err; err == nil {
-		c.noIdentity = c.LookInAzure(ctx, c.azure, identity, c.Grants)
+		c.noIdentity = c.LookInAzure(ctx, c.azure, identity, append(slices.Clip(c.Grants), Grant{Scope: c.operatorSubscription()}))
 	}
+}
+
+// operatorSubscription returns the one in which the operator makes resources.
+func (c *chain) operatorSubscription() aks.ID {
+	return aks.GroupID(cmp.Or(c.Settings.Data("AZURE_SUBSCRIPTION_ID"), c.Cluster.ID().Subscription()), "any").SubscriptionID()
 }
 
 // findIdentity returns the managed identity that the operator names in its Secret or
 // its service account, or else the one that akshift would have made.
 func (c *chain) findIdentity(ctx context.Context) (aks.ID, error) {
 	named := []string{c.Settings.Data("AZURE_CLIENT_ID"), c.account.Annotation(clientIDAnnotation)}
-	subscriptions := []string{c.Cluster.ID().Subscription(), cmp.Or(c.Settings.Data("AZURE_SUBSCRIPTION_ID"), c.Cluster.ID().Subscription())}
 	var identities []aks.Resource
-	for _, subscription := range slices.Compact(subscriptions) {
-		more, err := c.azure.List(ctx, aks.GroupID(subscription, "any").SubscriptionID(), aks.KindIdentity)
+	for _, subscription := range slices.CompactFunc([]aks.ID{c.Cluster.ID().SubscriptionID(), c.operatorSubscription()}, aks.ID.Equal) {
+		more, err := c.azure.List(ctx, subscription, aks.KindIdentity)
 		if err != nil {
 			return "", err
 		}

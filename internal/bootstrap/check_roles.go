@@ -28,6 +28,25 @@ func includes(role, other string) bool {
 	return role == other || role == "Owner" || role == DefaultRole && other != "Owner" && builtInRoles[other] != ""
 }
 
+// held returns the roles that the identity has.
+func (s *Seen) held() (held []Grant) {
+	for subscription, listed := range s.Assignments {
+		for _, a := range listed {
+			g := Grant{a.Ref("scope"), roleOf(a)}
+			if !g.Scope.Valid() { // It is on a management group above the subscription.
+				g.Scope = subscription
+			}
+			held = append(held, g)
+		}
+	}
+	return held
+}
+
+func (c *chain) unknownRights(has string) verdict {
+	return unknown(fmt.Errorf("%s %s whose rights akshift does not know", c.Seen.Identity.Name(), has)).
+		fix("See that the role may write what the operator manages. `az role assignment list --all --assignee %s` names it.", c.Seen.Identity.Property("principalId").Text())
+}
+
 func (c *chain) roles(context.Context) verdict {
 	if c.noIdentity != nil {
 		return unknown(c.noIdentity)
@@ -35,20 +54,21 @@ func (c *chain) roles(context.Context) verdict {
 	if clientID := c.Settings.Data("AZURE_CLIENT_ID"); c.hasSecret() && !c.Seen.Identity.Property("clientId").Is(clientID) {
 		return unknown(fmt.Errorf("the operator logs in as %s, which is no managed identity", clientID))
 	}
-	var held []Grant
+	held := c.held()
 	var names []string
-	for _, a := range c.Assignments {
-		g := Grant{a.Ref("scope"), roleOf(a)}
-		if !g.Scope.Valid() { // It is on a management group.
-			g.Scope = c.Seen.Identity.ID().SubscriptionID()
-		}
-		held, names = append(held, g), append(names, g.Role+" on "+g.Where())
+	for _, g := range held {
+		names = append(names, g.Role+" on "+g.Where())
 	}
 	slices.Sort(names)
 	result := ok("%s", strings.Join(slices.Compact(names), ", "))
-	// With no flag to say what it is for, any role that may write will do.
-	if len(c.For) == 0 && !c.Subscription && slices.ContainsFunc(held, func(h Grant) bool { return h.Role != reader }) {
-		return result
+	// With no flag to say what it is for, any role that writes will do, wherever it is.
+	if len(c.For) == 0 && !c.Subscription {
+		if slices.ContainsFunc(held, func(h Grant) bool { return h.Role != reader && h.Role != unknownRole }) {
+			return result
+		}
+		if slices.ContainsFunc(held, func(h Grant) bool { return h.Role == unknownRole }) {
+			return c.unknownRights("has a role")
+		}
 	}
 	for _, g := range c.Grants {
 		has := func(fits func(role, wanted string) bool) bool {
@@ -57,7 +77,7 @@ func (c *chain) roles(context.Context) verdict {
 		switch {
 		case has(includes), g.Role == reader && c.Role != reader: // Only the proof needs that one.
 		case has(func(role, _ string) bool { return role == unknownRole }):
-			result = unknown(fmt.Errorf("%s has a role on %s whose rights akshift does not know", c.Seen.Identity.Name(), g.Where()))
+			result = c.unknownRights("has a role on " + g.Where())
 		default:
 			return broken("%s is not %s on %s", c.Seen.Identity.Name(), g.Role, g.Where()).fix("Run `az role assignment create %s`.", shell.Join(
 				"--assignee-object-id", c.Seen.Identity.Property("principalId").Text(), "--assignee-principal-type", "ServicePrincipal", "--role", g.Role, "--scope", string(g.Scope)))

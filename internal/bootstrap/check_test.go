@@ -8,9 +8,11 @@ import (
 
 	"github.com/akshift/akshift/internal/aks"
 	"github.com/akshift/akshift/internal/aso"
+	"github.com/akshift/akshift/internal/azure"
 	"github.com/akshift/akshift/internal/doc"
 	"github.com/akshift/akshift/internal/kube"
 	"github.com/akshift/akshift/internal/testenv"
+	"github.com/akshift/akshift/internal/twin"
 )
 
 // sound returns the chain of an installation, with its identity and no role.
@@ -18,6 +20,7 @@ func sound(t *testing.T, opts Options) *chain {
 	t.Helper()
 	c := &chain{Install: New(testenv.Example(t, "platform-cilium"), opts)}
 	c.Seen.Identity = testenv.Edits{"clientId": `"ours"`, "principalId": `"p"`}.On(aks.Resource{}).WithID(c.Install.Identity)
+	c.Assignments = map[aks.ID][]aks.Resource{}
 	c.Operator = kube.New(kube.Deployment.In(aso.Namespace, "operator"))
 	c.account = kube.New(kube.ServiceAccount.In(aso.Namespace, "default")).Annotate(clientIDAnnotation, "ours")
 	c.Settings = settings("AZURE_CLIENT_ID=ours USE_WORKLOAD_IDENTITY_AUTH=true")
@@ -32,8 +35,9 @@ func settings(pairs string) (secret kube.Object) {
 	return secret
 }
 
-func (c *chain) assign(role string, scope aks.ID) {
-	c.Assignments = append(c.Assignments, aks.Resource{Doc: doc.Value{}.With("properties.scope", doc.String(scope)).
+// assign gives the identity a role on a scope, as a subscription lists it.
+func (c *chain) assign(role string, scope, subscription aks.ID) {
+	c.Assignments[subscription] = append(c.Assignments[subscription], aks.Resource{Doc: doc.Value{}.With("properties.scope", doc.String(scope)).
 		With("properties.roleDefinitionId", doc.String("/providers/Microsoft.Authorization/roleDefinitions/"+cmp.Or(builtInRoles[role], role)))})
 }
 
@@ -46,7 +50,7 @@ func TestTheKindOfRoleCounts(t *testing.T) {
 		want Status
 	}{
 		{Options{}, "Contributor", Holds},
-		{Options{}, "custom", Holds},
+		{Options{}, "custom", Unchecked},
 		{Options{}, "Reader", Broken},
 		{Options{Role: "Reader"}, "Reader", Holds},
 		{Options{For: own}, "Owner", Holds},
@@ -55,16 +59,52 @@ func TestTheKindOfRoleCounts(t *testing.T) {
 		{Options{For: own}, "custom", Unchecked},
 	} {
 		c := sound(t, tc.opts)
-		c.assign(tc.role, managed.ID().SubscriptionID())
+		c.assign(tc.role, managed.ID().SubscriptionID(), managed.ID().SubscriptionID())
 		if got := c.roles(t.Context()); got.Status != tc.want {
 			t.Errorf("%s for %d clusters: got %v, want %s", tc.role, len(tc.opts.For), got, tc.want)
 		}
 	}
 }
 
+func TestARoleOnAManagementGroupCoversTheSubscriptionsThatListIt(t *testing.T) {
+	const above = "/providers/Microsoft.Management/managementGroups/platform"
+	elsewhere := aks.GroupID("00000000-0000-0000-0000-00000000000e", "rg")
+	own := testenv.Example(t, "platform-cilium").ID().SubscriptionID()
+	for listedIn, want := range map[aks.ID]Status{elsewhere.SubscriptionID(): Holds, own: Broken} {
+		c := sound(t, Options{Subscription: true})
+		c.Grants = []Grant{{elsewhere, DefaultRole}}
+		c.assign(DefaultRole, above, listedIn)
+		if got := c.roles(t.Context()); got.Status != want {
+			t.Errorf("listed in %s: got %v, want %s", listedIn, got, want)
+		}
+	}
+}
+
+func TestRolesAreSoughtWhereTheOperatorWorks(t *testing.T) {
+	c := sound(t, Options{})
+	works := aks.GroupID("00000000-0000-0000-0000-00000000000e", "rg")
+	server, err := twin.Start(c.Cluster)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer server.Close()
+	server.Put(c.Seen.Identity, testenv.Edits{"principalId": `"p"`, "roleDefinitionId": `"/providers/Microsoft.Authorization/roleDefinitions/` + builtInRoles[DefaultRole] + `"`}.
+		On(aks.Resource{}).WithID(works+"/providers/Microsoft.Authorization/roleAssignments/a"))
+	if c.azure, err = azure.New(t.Context(), azure.Config{Getenv: server.Getenv, HTTPClient: server.Client()}); err != nil {
+		t.Fatal(err)
+	}
+	c.Operator = kube.Object{}
+	for subscription, want := range map[string]Status{works.Subscription(): Holds, c.Cluster.ID().Subscription(): Broken} {
+		c.Settings = settings("AZURE_CLIENT_ID=ours AZURE_SUBSCRIPTION_ID=" + subscription)
+		if c.read(t.Context()); c.roles(t.Context()).Status != want {
+			t.Errorf("working in %s: got %v, want %s", subscription, c.roles(t.Context()), want)
+		}
+	}
+}
+
 func TestAnIdentityThatTheOperatorDoesNotUseProvesNothing(t *testing.T) {
 	c := sound(t, Options{})
-	c.assign("Contributor", c.Cluster.ID().GroupID())
+	c.assign("Contributor", c.Cluster.ID().GroupID(), c.Cluster.ID().SubscriptionID())
 	if c.Settings = settings("AZURE_CLIENT_ID=theirs AZURE_CLIENT_SECRET=s"); c.roles(t.Context()).Status != Unchecked {
 		t.Errorf("with a service principal, the roles are %v", c.roles(t.Context()))
 	}

@@ -28,8 +28,11 @@ type Seen struct {
 	// Made is set once a cluster that is to be made exists.
 	Made bool
 
-	Identity                 aks.Resource
-	Federations, Assignments []aks.Resource
+	Identity    aks.Resource
+	Federations []aks.Resource
+	// Assignments holds the identity's roles by the subscription that lists them, as its
+	// own or as inherited.
+	Assignments map[aks.ID][]aks.Resource
 
 	CertManager, Namespace bool
 	// Operator is its Deployment, and Settings its Secret.
@@ -53,11 +56,10 @@ func (s *Seen) LookInAzure(ctx context.Context, client *azure.Client, identity a
 		subscriptions = append(subscriptions, g.Scope.SubscriptionID())
 	}
 	slices.Sort(subscriptions)
+	s.Assignments = map[aks.ID][]aks.Resource{}
 	for _, subscription := range slices.CompactFunc(subscriptions, aks.ID.Equal) {
 		if err == nil {
-			var more []aks.Resource
-			more, err = client.Assignments(ctx, subscription, s.Identity.Property("principalId").Text())
-			s.Assignments = append(s.Assignments, more...)
+			s.Assignments[subscription], err = client.Assignments(ctx, subscription, s.Identity.Property("principalId").Text())
 		}
 	}
 	s.Azure = err == nil
@@ -134,9 +136,11 @@ var builtInRoles = map[string]string{
 
 // assignment returns the ID of the one that is just this grant, or "".
 func (s *Seen) assignment(g Grant) aks.ID {
-	for _, a := range s.Assignments {
-		if a.Ref("scope").Equal(g.Scope) && strings.EqualFold(a.Ref("roleDefinitionId").Name(), builtInRoles[g.Role]) {
-			return a.ID()
+	for _, listed := range s.Assignments {
+		for _, a := range listed {
+			if a.Ref("scope").Equal(g.Scope) && roleOf(a) == g.Role {
+				return a.ID()
+			}
 		}
 	}
 	return ""
