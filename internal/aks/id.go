@@ -71,6 +71,9 @@ var spellings = func() map[string]string {
 // so compare them with [ID.Equal] and index them by [ID.Key].
 type ID string
 
+// SubscriptionID returns the ID of a subscription.
+func SubscriptionID(subscription string) ID { return ID("/subscriptions").Child(subscription) }
+
 // GroupID returns the ID of a resource group.
 func GroupID(subscription, group string) ID {
 	return ID("/subscriptions/"+subscription).Child("resourceGroups", group)
@@ -188,7 +191,7 @@ func (id ID) after(word string) string {
 }
 
 // SubscriptionID returns the ID of the subscription.
-func (id ID) SubscriptionID() ID { return ID("/subscriptions").Child(id.Subscription()) }
+func (id ID) SubscriptionID() ID { return SubscriptionID(id.Subscription()) }
 
 var unsafeInName = pattern(`[^a-z0-9_-]`)
 

@@ -14,6 +14,9 @@ import (
 	"github.com/akshift/akshift/internal/doc"
 )
 
+// ErrOffline is why Azure was not asked, where there is no client.
+var ErrOffline = errors.New("the cluster was read from a file")
+
 // Error is a reply from Azure other than success.
 type Error struct {
 	Status int

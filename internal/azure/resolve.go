@@ -35,7 +35,7 @@ func (c *Client) Resolve(ctx context.Context, ref string) (aks.ID, error) {
 }
 
 func (c *Client) lookUp(ctx context.Context, name string) (aks.ID, error) {
-	clusters, err := c.List(ctx, aks.ID("/subscriptions").Child(c.subscription), aks.KindCluster)
+	clusters, err := c.List(ctx, aks.SubscriptionID(c.subscription), aks.KindCluster)
 	if err != nil {
 		return "", err
 	}

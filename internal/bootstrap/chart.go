@@ -14,6 +14,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/akshift/akshift/internal/safefile"
 )
 
 // Chart is where a Helm chart comes from.
@@ -62,7 +64,7 @@ func (c Chart) From(source, version string) (Chart, error) {
 // localVersion reads the version of a chart in a folder or an archive.
 func localVersion(source string) (string, error) {
 	name := source
-	if info, err := os.Stat(source); err == nil && info.IsDir() {
+	if safefile.IsFolder(source) {
 		name = filepath.Join(source, "Chart.yaml")
 	}
 	f, err := os.Open(name)

@@ -96,14 +96,13 @@ func (in *Install) Check(ctx context.Context, az *azure.Client, inside *kube.Cli
 		case Unchecked:
 			f := finding.New(finding.LinkUnchecked, link.name, "Not checked: %s.", v.detail)
 			if c.azure == nil {
-				f = f.Fix("Give the cluster's name in the place of the file.")
+				v.remedy = "Give the cluster's name in the place of the file."
 			}
-			f = f.Fix("%s", cmp.Or(v.remedy, f.Remedy))
 			// Links that one cause hides share a finding.
 			if i := slices.IndexFunc(found, func(g finding.Finding) bool { return g.Message == f.Message }); i >= 0 {
 				found[i].Subject += ", " + link.name
 			} else {
-				found.Add(f)
+				found.Add(f.Fix("%s", cmp.Or(v.remedy, f.Remedy)))
 			}
 		case Holds, Unused:
 		}
@@ -125,18 +124,18 @@ func (c *chain) read(ctx context.Context) {
 		c.account, c.noInside = c.kube.Get(ctx, kube.ServiceAccount.In(c.Operator.Namespace(), name))
 	}
 	if c.azure == nil {
-		c.noIdentity = errors.New("the cluster was read from a file")
+		c.noIdentity = azure.ErrOffline
 		return
 	}
 	identity, err := c.findIdentity(ctx)
 	if c.noIdentity = err; err == nil {
-		c.noIdentity = c.LookInAzure(ctx, c.azure, identity, append(slices.Clip(c.Grants), Grant{Scope: c.operatorSubscription()}))
+		c.noIdentity = c.LookInAzure(ctx, c.azure, identity, append(c.Scopes(), c.operatorSubscription()))
 	}
 }
 
 // operatorSubscription returns the one in which the operator makes resources.
 func (c *chain) operatorSubscription() aks.ID {
-	return aks.GroupID(cmp.Or(c.Settings.Data("AZURE_SUBSCRIPTION_ID"), c.Cluster.ID().Subscription()), "any").SubscriptionID()
+	return aks.SubscriptionID(cmp.Or(c.Settings.Data("AZURE_SUBSCRIPTION_ID"), c.Cluster.ID().Subscription()))
 }
 
 // findIdentity returns the managed identity that the operator names in its Secret or

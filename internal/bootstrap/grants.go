@@ -43,6 +43,14 @@ func uses(c *aks.Cluster) (ids []aks.ID) {
 	return ids
 }
 
+// Scopes returns where the operator is to have roles.
+func (in *Install) Scopes() (scopes []aks.ID) {
+	for _, g := range in.Grants {
+		scopes = append(scopes, g.Scope)
+	}
+	return scopes
+}
+
 func (in *Install) grants() (grants []Grant) {
 	add := func(scope aks.ID, role string) {
 		if !covers(grants, scope) {

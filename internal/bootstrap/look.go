@@ -42,8 +42,9 @@ type Seen struct {
 // whole reports whether enough was read for [Install.Obstacles] to tell whose a Helm release is.
 func (s *Seen) whole() bool { return s.Kubernetes && (s.Azure || !s.Operator.Exists()) }
 
-// LookInAzure reads an identity, whom it trusts, and its roles in some subscriptions.
-func (s *Seen) LookInAzure(ctx context.Context, client *azure.Client, identity aks.ID, grants []Grant) (err error) {
+// LookInAzure reads an identity, whom it trusts, and its roles in its own subscription
+// and in those of some scopes.
+func (s *Seen) LookInAzure(ctx context.Context, client *azure.Client, identity aks.ID, scopes []aks.ID) (err error) {
 	if s.Identity, err = client.Get(ctx, identity); azure.Answered(err, http.StatusNotFound) {
 		s.Azure = true
 		return nil
@@ -52,8 +53,8 @@ func (s *Seen) LookInAzure(ctx context.Context, client *azure.Client, identity a
 		s.Federations, err = client.List(ctx, identity, aks.KindFederation)
 	}
 	subscriptions := []aks.ID{identity.SubscriptionID()}
-	for _, g := range grants {
-		subscriptions = append(subscriptions, g.Scope.SubscriptionID())
+	for _, scope := range scopes {
+		subscriptions = append(subscriptions, scope.SubscriptionID())
 	}
 	slices.Sort(subscriptions)
 	s.Assignments = map[aks.ID][]aks.Resource{}

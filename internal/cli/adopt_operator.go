@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/akshift/akshift/internal/aks"
 	"github.com/akshift/akshift/internal/aso"
+	"github.com/akshift/akshift/internal/azure"
 	"github.com/akshift/akshift/internal/capz"
 	"github.com/akshift/akshift/internal/finding"
 	"github.com/akshift/akshift/internal/handover"
@@ -107,7 +107,7 @@ func (r *operatorAdoption) doomed(ctx context.Context) finding.List {
 	if !slices.Contains(r.opts.Own, group) || len(r.code.Files) == 0 {
 		return nil
 	}
-	ids, err := []aks.ID(nil), errors.New("the cluster was read from a file")
+	ids, err := []aks.ID(nil), azure.ErrOffline
 	if r.source.client != nil {
 		ids, err = r.source.client.Contents(ctx, group)
 	}

@@ -43,12 +43,10 @@ type installation struct {
 	program terraform.Program
 }
 
-var errOffline = errors.New("the cluster was read from a file")
-
 // connect reaches the cluster's API server, if there is a way to.
 func (r *installation) connect(ctx context.Context) (err error) {
 	if r.source.client == nil && !r.kube.given() {
-		return errOffline
+		return azure.ErrOffline
 	}
 	r.inside, err = r.kube.into(ctx, &r.source, r.cluster)
 	return err
@@ -82,7 +80,7 @@ func (r *installation) look(ctx context.Context) error {
 	opts := r.opts
 	opts.Namespace = cmp.Or(opts.Namespace, r.seen.Operator.Namespace())
 	if r.design = bootstrap.New(r.cluster, opts); r.source.client != nil {
-		outside = r.seen.LookInAzure(ctx, r.source.client, r.design.Identity, r.design.Grants)
+		outside = r.seen.LookInAzure(ctx, r.source.client, r.design.Identity, r.design.Scopes())
 	}
 	r.Steps, r.Grants = r.design.Steps(&r.seen), r.design.Grants
 	return cmp.Or(outside, inside)

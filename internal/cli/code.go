@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/akshift/akshift/internal/safefile"
 	"github.com/akshift/akshift/internal/terraform"
 	tfsource "github.com/akshift/akshift/internal/terraform/source"
 )
@@ -39,7 +40,7 @@ func (c *codeFlags) check() error {
 	if c.dir == "" && len(c.varFiles) > 0 {
 		return usagef("--var-file needs --terraform")
 	}
-	if info, err := os.Stat(c.dir); c.dir != "" && (err != nil || !info.IsDir()) {
+	if c.dir != "" && !safefile.IsFolder(c.dir) {
 		return fmt.Errorf("there is no folder %s: give --terraform the folder in which you run terraform plan", c.dir)
 	}
 	for i, path := range c.varFiles {

@@ -153,7 +153,7 @@ func (s *selection) inAzure(ctx context.Context, deep bool, visit func(selected)
 
 	estate := &azure.Estate{Client: client}
 	parallel.Each(subscriptions, subscriptionsAtOnce, func(name string) {
-		subscription := aks.ID("/subscriptions").Child(name)
+		subscription := aks.SubscriptionID(name)
 		found, err := estate.Clusters(ctx, subscription, s.filter.Wants)
 		if !deep {
 			found = estate.Surround(ctx, found)

@@ -15,6 +15,7 @@ import (
 
 	"github.com/akshift/akshift/internal/aks"
 	"github.com/akshift/akshift/internal/azure"
+	"github.com/akshift/akshift/internal/safefile"
 	"github.com/akshift/akshift/internal/snapshot"
 )
 
@@ -75,7 +76,7 @@ func (s *source) cluster(ctx context.Context, ref string) (*aks.Cluster, error) 
 		id, err = client.Resolve(ctx, ref)
 	}
 	switch {
-	case err != nil && isFolder(ref): // Only now, since code is often in a folder named for its cluster.
+	case err != nil && safefile.IsFolder(ref): // Only now, since code is often in a folder named for its cluster.
 		return nil, fmt.Errorf("%w\nIt was also looked for in Azure: %w", errFolder(ref), err)
 	case err != nil && client == nil:
 		return nil, fmt.Errorf("there is no file %s, so it was looked for in Azure: %w", ref, err)
@@ -95,11 +96,6 @@ func isFile(ref string) bool {
 	return strings.Contains(filepath.Base(ref), ".") || strings.HasPrefix(ref, ".")
 }
 
-func isFolder(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
-}
-
 func errFolder(path string) error {
 	return fmt.Errorf("%s is a folder, not a cluster: give a file, or several as in %s", path, filepath.Join(path, "*.json"))
 }
@@ -108,7 +104,7 @@ func (s *source) file(path string) ([]*aks.Cluster, error) {
 	if path == stdin {
 		return snapshot.Read("standard input", s.app.In)
 	}
-	if isFolder(path) {
+	if safefile.IsFolder(path) {
 		return nil, errFolder(path)
 	}
 	f, err := os.Open(path)

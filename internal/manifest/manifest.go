@@ -15,6 +15,7 @@ import (
 	"github.com/akshift/akshift/internal/doc"
 	"github.com/akshift/akshift/internal/finding"
 	"github.com/akshift/akshift/internal/kube"
+	"github.com/akshift/akshift/internal/safefile"
 	"github.com/akshift/akshift/internal/snapshot"
 )
 
@@ -99,7 +100,7 @@ func ReadPath(root string) ([]Object, error) {
 	var objects []Object
 	if resolved, err := filepath.EvalSymlinks(root); err != nil {
 		return nil, fmt.Errorf("there is no file or folder %s", root)
-	} else if resolved != filepath.Clean(root) && isDir(root) {
+	} else if resolved != filepath.Clean(root) && safefile.IsFolder(root) {
 		root += string(filepath.Separator) // So that the walk enters it.
 	}
 	err := filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
@@ -108,7 +109,7 @@ func ReadPath(root string) ([]Object, error) {
 			return err
 		case path != root && entry.IsDir() && strings.HasPrefix(entry.Name(), "."):
 			return fs.SkipDir
-		case isDir(path), path != root && !slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(path))):
+		case safefile.IsFolder(path), path != root && !slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(path))):
 			return nil
 		}
 		f, err := os.Open(path)
@@ -121,9 +122,4 @@ func ReadPath(root string) ([]Object, error) {
 		return err
 	})
 	return objects, err
-}
-
-func isDir(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
 }

@@ -39,3 +39,9 @@ func ReadAtMost(r io.Reader, limit int64) ([]byte, error) {
 	}
 	return nil, ErrTooLarge
 }
+
+// IsFolder reports whether path leads to a folder.
+func IsFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
