@@ -44,7 +44,7 @@ with the permission that it needs.`,
 		Example: `  akshift snapshot rg-payments-prod/payments-prod --file payments.json
 
   # From the Azure CLI's output, which holds the cluster alone
-  az aks show -g rg-payments -n payments-prod | akshift snapshot - > payments.json
+  az aks show -g rg-payments-prod -n payments-prod | akshift snapshot - > payments.json
 
   akshift snapshot --tag environment=prod --dir snapshots`,
 		RunE: a.runs(o.run),
