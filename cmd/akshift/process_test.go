@@ -29,6 +29,7 @@ func shell(t *testing.T, dir, line string) (cmd *exec.Cmd, stderr *bytes.Buffer)
 	cmd, stderr = exec.CommandContext(t.Context(), "sh", "-c", line), new(bytes.Buffer)
 	cmd.Dir, cmd.Stderr = dir, stderr
 	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "CLUSTER=" + testenv.Repo(t, "examples/payments-prod.json")[0]}
+	cmd.Env = append(cmd.Env, "GOCOVERDIR="+t.TempDir()) // Under go test -cover, the program warns without one.
 	return cmd, stderr
 }
 
