@@ -17,6 +17,12 @@ type Editor interface {
 	// Preview returns the edit, and what to know before the cluster has the settings. It writes
 	// nothing, and comes before the other methods.
 	Preview(aks.Changes) (Preview, finding.List, error)
+	// ProveAhead asks the code's own tool, on scratch copies, what it would plan at each stop: with
+	// the code as Write will leave it there, and the cluster as it will be. The last stop is the
+	// previewed one. If the preview left anything to the user, the code is planned as it is.
+	ProveAhead(context.Context, []Stop) ([]StopPlan, finding.List, error)
+	// CheckFiles finds what would keep Write from making the edit that was previewed and proved.
+	CheckFiles() finding.List
 	// Write makes an edit on the way to the previewed one, and returns the files that it changed.
 	// It changes none if the preview left anything to the user.
 	Write(aks.Changes) (paths []string, _ error)
@@ -58,6 +64,20 @@ type Plan interface {
 	fmt.Stringer
 	// Empty reports whether that is nothing.
 	Empty() bool
+}
+
+// Stop is a point at which a run can end.
+type Stop struct {
+	// After names the step before it.
+	After string
+	// Settings are those of all steps so far.
+	Settings aks.Changes
+}
+
+// StopPlan is the tool's answer for a [Stop].
+type StopPlan struct {
+	After string `json:"after"`
+	Plan  Plan   `json:"plan"`
 }
 
 // Proof is the tool's answer for the live cluster.

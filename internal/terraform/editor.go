@@ -61,34 +61,9 @@ func (o EditorOptions) Open(ctx context.Context, c *aks.Cluster) (editor.Editor,
 	}
 	if hasState && e.willImport() {
 		o.Progress.Warn("the state of %s, in the workspace %s, does not hold %s, so --apply adds an import block: "+
-			"if another state holds it, select that one first", o.Root.Dir, o.Root.Workspace(), c.Name())
+			"if another state holds it, select that one first", o.Root.Dir, o.Root.WorkspaceName(), c.Name())
 	}
 	return e, nil, nil
-}
-
-// readState reports whether it could read the state, which helps to find the code. With --apply
-// it must: whatever would stop the last plan should stop the first write.
-func (e *Editor) readState(ctx context.Context) (read bool, err error) {
-	dir := e.Root.Dir
-	e.program, err = e.FindProgram()
-	switch {
-	case err != nil && (e.WillApply || e.WillRehearse):
-		return false, err
-	case e.WillApply:
-		e.Progress.Acting("reading the state of %s", dir)
-		if err := e.program.Init(ctx, dir); err != nil {
-			return false, err
-		}
-		e.state, err = e.program.State(ctx, dir)
-		return true, err
-	case err == nil && (e.Live || e.WillRehearse):
-		e.state, err = e.program.State(ctx, dir)
-		read = err == nil
-		if !read {
-			e.Progress.Warn("the state of %s cannot be read, so the code alone counts", dir)
-		}
-	}
-	return read, nil
 }
 
 func (e *Editor) findCode() (finding.List, error) {
@@ -209,3 +184,15 @@ func writeEdit(files []safefile.Change) ([]string, error) {
 	}
 	return xslices.Map(files, func(c safefile.Change) string { return c.Path }), nil
 }
+
+// editAt returns what Write would change, from the code as it was previewed, once the cluster has some settings.
+func (e *Editor) editAt(settings aks.Changes) ([]safefile.Change, error) {
+	if e.manual {
+		return nil, nil
+	}
+	edit, err := e.code.Edit(e.goalOf(settings))
+	return edit.Files, err
+}
+
+// CheckFiles implements [editor.Editor].
+func (e *Editor) CheckFiles() finding.List { return nil }

@@ -68,7 +68,7 @@ func (e *Editor) planCopies(ctx context.Context, server *twin.Server) (c editor.
 	if err != nil {
 		return c, err
 	}
-	if err := confined.install(ctx, dir, e.code.Root.Workspace(), state); err != nil {
+	if err := confined.install(ctx, dir, e.code.Root.WorkspaceName(), state); err != nil {
 		return c, err
 	}
 

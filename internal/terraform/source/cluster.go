@@ -32,6 +32,10 @@ type Cluster struct {
 	Imported []string
 	// Root has the var files under which the code describes this cluster.
 	Root Root
+	// Repository is the absolute path of a folder that holds all that the code reads.
+	Repository string
+	// SharedWith names another environment that is run from the same root module, if there may be one.
+	SharedWith string
 	// AppliedPodCIDR, which the caller may set, is the pod range in the state. A
 	// computed range is taken to be this one.
 	AppliedPodCIDR string
@@ -90,6 +94,7 @@ func (r Root) Find(id aks.ID, address string) (*Cluster, error) {
 		found.Guarded = guard.RawEquals(cty.True)
 	}
 	found.addPools(in)
+	found.Repository = filepath.Dir(realPath(r.Dir))
 	found.At = positionOf(in.unit().block.at)
 	return found, nil
 }

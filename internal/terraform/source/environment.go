@@ -20,14 +20,24 @@ type Root struct {
 	// VarFiles are the paths of the -var-file options. With none, each .tfvars
 	// file in and just below Dir is taken for one environment.
 	VarFiles []string
+	// Vars are the -var options, each as KEY=VALUE.
+	Vars []string
+	// Workspace is "" for the one that is selected.
+	Workspace string
 	// Getenv gives the variables that Terraform would see.
 	Getenv func(string) string
 }
 
-// Workspace returns the name of the selected workspace.
-func (r Root) Workspace() string {
+// IsUnit reports whether the folder is a Terragrunt unit.
+func (r Root) IsUnit() bool {
+	_, err := os.Stat(filepath.Join(r.Dir, "terragrunt.hcl"))
+	return err == nil
+}
+
+// WorkspaceName returns the name of the workspace that counts.
+func (r Root) WorkspaceName() string {
 	selected, _ := os.ReadFile(filepath.Join(r.Dir, ".terraform", "environment"))
-	return cmp.Or(r.Getenv("TF_WORKSPACE"), strings.TrimSpace(string(selected)), "default")
+	return cmp.Or(r.Workspace, r.Getenv("TF_WORKSPACE"), strings.TrimSpace(string(selected)), "default")
 }
 
 // environment is one way to run a root module. The same code is often run with
@@ -52,13 +62,13 @@ func (l *loader) environments(r Root) ([]*environment, error) {
 	automatic := glob(r.Dir, "terraform.tfvars", "terraform.tfvars.json", "*.auto.tfvars", "*.auto.tfvars.json")
 	others := glob(r.Dir, "*.tfvars", "*.tfvars.json", "*/*.tfvars", "*/*.tfvars.json", "*/*/*.tfvars")
 	envs := []*environment{
-		{varFiles: r.VarFiles, workspace: r.Workspace(), chosen: true},
+		{varFiles: r.VarFiles, workspace: r.WorkspaceName(), chosen: true},
 		{varFiles: r.VarFiles, workspace: anotherWorkspace},
 	}
 	for _, path := range others {
 		given := slices.ContainsFunc(r.VarFiles, func(other string) bool { return realPath(other) == realPath(path) })
 		if !slices.Contains(automatic, path) && !given && !strings.Contains(path, ".terraform"+string(filepath.Separator)) {
-			envs = append(envs, &environment{varFiles: append(r.commonVarFiles(), path), workspace: r.Workspace(), chosen: len(r.VarFiles) == 0})
+			envs = append(envs, &environment{varFiles: append(r.commonVarFiles(), path), workspace: r.WorkspaceName(), chosen: len(r.VarFiles) == 0})
 		}
 	}
 	for _, env := range envs {
