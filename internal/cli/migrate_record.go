@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/akshift/akshift/internal/aks"
+	"github.com/akshift/akshift/internal/editor"
 	"github.com/akshift/akshift/internal/finding"
 	"github.com/akshift/akshift/internal/fleet"
 	"github.com/akshift/akshift/internal/migrate"
@@ -205,8 +206,17 @@ func (r changeRecord) code() {
 	default:
 		r.w.MarkdownParagraph(code.Address + " needs none.")
 	}
+	setting := "Against the model"
+	switch {
+	case len(code.Stops) > 0:
+		setting = "Once the cluster has migrated"
+		rows := xslices.Map(code.Stops, func(s editor.StopPlan) []string { return []string{s.After, s.Plan.String()} })
+		r.w.MarkdownTable([]string{"After", "Terraform plans"}, rows)
+	case code.Diff != "" && code.Rehearsal == nil && code.Proof == nil:
+		r.w.MarkdownParagraph(notProved)
+	}
 	if plans := code.Rehearsal; plans != nil && plans.WithEdit != nil {
-		r.w.MarkdownParagraph(fmt.Sprintf("Against the model, Terraform plans %s without the edit, and %s with it.", plans.WithoutEdit, plans.WithEdit))
+		r.w.MarkdownParagraph(fmt.Sprintf("%s, Terraform plans %s without the edit, and %s with it.", setting, plans.WithoutEdit, plans.WithEdit))
 	}
 	if code.Proof != nil && code.Proof.Plan != nil {
 		r.w.MarkdownParagraph(fmt.Sprintf("Afterwards, Terraform plans %s.", code.Proof.Plan))

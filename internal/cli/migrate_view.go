@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/akshift/akshift/internal/aks"
+	"github.com/akshift/akshift/internal/editor"
 	"github.com/akshift/akshift/internal/finding"
 	"github.com/akshift/akshift/internal/migrate"
 	"github.com/akshift/akshift/internal/ui"
@@ -37,13 +38,32 @@ func (v *migrationView) present(r migrate.Result) {
 			w.Line(ui.Faint, "   %s", command)
 		}
 	}
-	if r.Code != nil && r.Code.Diff != "" {
-		w.Heading("Terraform edit of %s", r.Code.Address)
-		w.Diff(r.Code.Diff)
+	if r.Code != nil {
+		v.writeEdit(w, r.Code.Address, r.Code)
 	}
 	w.Findings(r.Findings)
-	v.shown = r.Findings
+	v.shown = slices.Clone(r.Findings)
 }
+
+// writeEdit prints the edit of something, and how far it is proved.
+func (o *migrateCommand) writeEdit(w *ui.Writer, of string, code *migrate.CodeResult) {
+	if code.Diff != "" {
+		w.Heading("Terraform edit of %s", of)
+		w.Diff(code.Diff)
+	}
+	switch {
+	case len(code.Stops) > 0:
+		w.Heading("Terraform's plan of %s after each step", of)
+		for _, stop := range code.Stops {
+			w.Prose("  ", "%s: %s.", stop.After, stop.Plan)
+		}
+	case code.Diff != "" && !o.rehearse && !o.consent.apply:
+		w.Break()
+		w.Prose("", notProved)
+	}
+}
+
+const notProved = "The edit is not proved yet: --rehearse proves it with a real plan, and so does --apply before its first write."
 
 // describeGates returns sentences, which the commands of the gates are to follow.
 func describeGates(gates migrate.GateSummary, limits migrate.Limits) []string {
@@ -129,16 +149,7 @@ func (v *migrationView) conclude(r migrate.Result) {
 	w := v.beside()
 	w.Findings(xslices.Filter(r.Findings, func(f finding.Finding) bool { return !slices.Contains(v.shown, f) }))
 	code := cmp.Or(r.Code, new(migrate.CodeResult))
-	if len(r.Rehearsed) > 0 || code.Rehearsal != nil {
-		w.Heading("Rehearsal: %d of %s succeeded", len(r.Rehearsed), ui.Count(len(r.Steps), "step"))
-		if plans := code.Rehearsal; plans != nil {
-			w.Prose("  Without the edit: ", "%s", plans.WithoutEdit)
-			if plans.WithEdit != nil {
-				w.Prose("  With the edit:    ", "%s", plans.WithEdit)
-			}
-		}
-		w.Prose("  ", "This is what the tools do against a model of the cluster, not what Azure will accept.")
-	}
+	writeRehearsal(w, r, code)
 	if proof := code.Proof; proof != nil {
 		w.Heading("Terraform plans %s.", proof.Plan)
 		if proof.ImportFile != "" {
@@ -154,6 +165,28 @@ func (v *migrationView) conclude(r migrate.Result) {
 
 	writeStop(w, r.Stop)
 	w.Heading("%s", migrationConclusion(r, v.consent.apply))
+}
+
+func writeRehearsal(w *ui.Writer, r migrate.Result, code *migrate.CodeResult) {
+	ofTwin := code.Rehearsal != nil && len(code.Stops) == 0
+	if len(r.Rehearsed) > 0 || ofTwin {
+		w.Heading("Rehearsal: %d of %s succeeded", len(r.Rehearsed), ui.Count(len(r.Steps), "step"))
+		if ofTwin {
+			writeRehearsalPlans(w, code.Rehearsal)
+		}
+		w.Prose("  ", "This is what the tools do against a model of the cluster, not what Azure will accept.")
+	}
+	if code.Rehearsal != nil && !ofTwin {
+		w.Heading("Terraform's plan once the cluster has migrated")
+		writeRehearsalPlans(w, code.Rehearsal)
+	}
+}
+
+func writeRehearsalPlans(w *ui.Writer, plans *editor.Rehearsal) {
+	w.Prose("  Without the edit: ", "%s", plans.WithoutEdit)
+	if plans.WithEdit != nil {
+		w.Prose("  With the edit:    ", "%s", plans.WithEdit)
+	}
 }
 
 // migrationConclusion sums a result up.

@@ -40,6 +40,8 @@ type Preview struct {
 	// Diff is the whole edit, as a unified diff.
 	Diff        string       `json:"diff"`
 	ManualEdits []ManualEdit `json:"manualEdits"`
+	// EarlyApply is a sentence that says what the edited code would do to the cluster as it is now.
+	EarlyApply string `json:"earlyApply,omitempty"`
 }
 
 // ManualEdit is a change that is left to the user.
@@ -78,6 +80,8 @@ type Stop struct {
 type StopPlan struct {
 	After string `json:"after"`
 	Plan  Plan   `json:"plan"`
+	// WithoutEdit is the plan of the code as it is. Only the last stop of a rehearsal has it.
+	WithoutEdit Plan `json:"withoutEdit,omitempty"`
 }
 
 // Proof is the tool's answer for the live cluster.
@@ -89,7 +93,7 @@ type Proof struct {
 	Backup string `json:"stateBackup,omitempty"`
 }
 
-// Rehearsal is the tool's answers for a twin.
+// Rehearsal is the tool's answers for a cluster that has the settings.
 type Rehearsal struct {
 	WithoutEdit Plan `json:"withoutEdit"`
 	// WithEdit is nil if the edit is left to the user.

@@ -104,11 +104,14 @@ func (m *migration) tryNext(ctx context.Context) error {
 	if err := m.withinLimits(); err != nil {
 		return err
 	}
+	if err := m.checkCode(); err != nil {
+		return err
+	}
 	m.warnOfOverrun(step)
 	if err := m.inAzure(ctx, func(ctx context.Context) (finding.List, error) { return m.runner.Take(ctx, m.cluster, step) }); err != nil {
 		return err
 	}
-	m.remaining = m.remaining[1:]
+	m.remaining, m.sent = m.remaining[1:], true
 	return nil
 }
 

@@ -84,13 +84,6 @@ type Result struct {
 	Paused bool `json:"-"`
 }
 
-// CodeResult is what became of the user's code.
-type CodeResult struct {
-	editor.Preview
-	Rehearsal *editor.Rehearsal `json:"rehearsal,omitempty"`
-	Proof     *editor.Proof     `json:"result,omitempty"`
-}
-
 // Obstacle returns an error if a finding forbids going on. That Azure is still working does
 // not: a run waits for it.
 func (r Result) Obstacle() error { return r.Findings.Without(finding.OperationRunning).Err() }
@@ -107,8 +100,12 @@ type migration struct {
 	inside  *kube.Client
 	editor  editor.Editor
 	runner  *Runner
+	// postponed holds the reasons why no proof was made, while they stop only the next write to Azure.
+	postponed finding.List
 	// remaining holds the plan's steps that are not done.
 	remaining []Step
+	// sent is set once this run has sent a step.
+	sent bool
 	// taken counts the steps of its own that this run has seen end well.
 	taken int
 	// displayed and azureState are what Azure last showed.
@@ -156,6 +153,9 @@ func (m *migration) run(ctx context.Context) error {
 		return err
 	}
 	if err := m.previewEdit(ctx); err != nil {
+		return err
+	}
+	if err := m.proveAhead(ctx); err != nil {
 		return err
 	}
 	m.Ready = m.Obstacle() == nil && (!m.Idle() || m.Resumed || m.editor != nil)
@@ -206,27 +206,8 @@ func (m *migration) plan(ctx context.Context) (err error) {
 	return ctx.Err()
 }
 
-// previewEdit finds the cluster in the user's code, and works the edit out.
-func (m *migration) previewEdit(ctx context.Context) error {
-	c := m.cluster
-	if m.OpenEditor == nil {
-		if len(m.Steps) > 0 {
-			m.Note(finding.New(finding.CodeNotGiven, c.Name(), "No --terraform folder was given."))
-		}
-		return nil
-	}
-	opened, found, err := m.OpenEditor(ctx, c)
-	m.Note(found...)
-	if opened == nil {
-		return err
-	}
-	preview, found, err := opened.Preview(m.Settings())
-	m.editor, m.Code = opened, &CodeResult{Preview: preview}
-	m.Note(found...)
-	return err
-}
-
-// rehearse takes the steps in a twin, and has the code planned against that.
+// rehearse takes the steps in a twin. With no live cluster to prove the code by, it has the code
+// planned against that twin.
 func (m *migration) rehearse(ctx context.Context) error {
 	if !m.Rehearse || m.Findings.Has(finding.Blocker) {
 		return nil
@@ -240,20 +221,11 @@ func (m *migration) rehearse(ctx context.Context) error {
 	}
 	defer server.Close()
 	m.Note(found...)
-	if m.editor == nil || found.Has(finding.Blocker) {
+	if m.editor == nil || m.Azure != nil || found.Has(finding.Blocker) {
 		return nil
 	}
 	rehearsal, found, err := m.editor.Rehearse(ctx, server)
 	m.Code.Rehearsal = &rehearsal
 	m.Note(found...)
 	return err
-}
-
-func (m *migration) proveEdit(ctx context.Context) error {
-	if m.editor == nil {
-		return nil
-	}
-	proof, found, err := m.editor.Prove(ctx)
-	m.Code.Proof = &proof
-	return m.Check(found, err)
 }
