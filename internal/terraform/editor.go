@@ -4,11 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/aymanbagabas/go-udiff"
 
 	"github.com/akshift/akshift/internal/aks"
 	"github.com/akshift/akshift/internal/editor"
@@ -143,8 +140,7 @@ func identityOf(cluster jsondoc.Value) source.Identity {
 func diff(files []safefile.Change) string {
 	var all strings.Builder
 	for _, file := range files {
-		name := filepath.ToSlash(file.Path)
-		all.WriteString(udiff.Unified(name, name, string(source.Redact(name, file.Old)), string(source.Redact(name, file.New))))
+		all.WriteString(source.Diff(file.Path, file.Old, file.New))
 	}
 	return all.String()
 }

@@ -1,59 +1,87 @@
 package source
 
 import (
-	"bytes"
+	"cmp"
+	"net/netip"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/aymanbagabas/go-udiff"
 )
 
 const hidden = "(sensitive value)"
 
+// Diff returns the change of a file as a unified diff with no secret in it. The lines are compared
+// before they are redacted, so a change of a hidden value still shows as one.
+func Diff(path string, before, after []byte) string {
+	name := filepath.ToSlash(path)
+	// It fails only for edits that do not fit the text.
+	diff, _ := udiff.ToUnifiedDiff(name, name, string(before), udiff.Lines(string(before), string(after)), udiff.DefaultContextLines)
+	removed, added := strings.SplitAfter(string(Redact(path, before)), "\n"), strings.SplitAfter(string(Redact(path, after)), "\n")
+	growth := 0
+	for _, hunk := range diff.Hunks {
+		at := hunk.FromLine - 1
+		for i, line := range hunk.Lines {
+			switch line.Kind {
+			case udiff.Insert:
+				hunk.Lines[i].Content, growth = added[at+growth], growth+1
+			case udiff.Delete:
+				hunk.Lines[i].Content, at, growth = removed[at], at+1, growth-1
+			case udiff.Equal:
+				hunk.Lines[i].Content, at = removed[at], at+1
+			}
+		}
+	}
+	return diff.String()
+}
+
+// Redact returns a file for display. Every line keeps its number.
+//
+// Terraform code loses what looks like a secret. Any other file is one of values, and loses every
+// comment and literal but those that an edit is about. One that does not parse loses everything.
+func Redact(path string, src []byte) []byte {
+	find := literalsOfHCL
+	switch strings.ToLower(filepath.Ext(path)) {
+	case ".tf", ".tofu":
+		find = secretsOfCode
+	case ".json":
+		find = literalsOfJSON
+	case ".yaml", ".yml":
+		find = literalsOfYAML
+	}
+	spans, ok := find(src)
+	if !ok {
+		spans = []span{{0, len(src)}}
+	}
+	return hide(src, spans)
+}
+
+// span is a range of bytes.
+type span struct{ start, end int }
+
+// textOfLine matches a line without the space around it.
+var textOfLine = regexp.MustCompile(`\S(?:.*\S)?`)
+
+// hide replaces what each line has of some spans, which do not overlap.
+func hide(src []byte, spans []span) (shown []byte) {
+	slices.SortFunc(spans, func(a, b span) int { return cmp.Compare(a.start, b.start) })
+	done := 0
+	for _, s := range spans {
+		shown = append(append(shown, src[done:s.start]...), textOfLine.ReplaceAllLiteral(src[s.start:s.end], []byte(hidden))...)
+		done = s.end
+	}
+	return append(shown, src[done:]...)
+}
+
 var (
-	secretName = regexp.MustCompile(`(?i)(secret|password)$`)
-	// secretLine finds what is no attribute: a comment, a key of an object, JSON.
-	secretLine = regexp.MustCompile(`(?i)((?:secret|password)"?[ \t]*[=:][ \t]*)[^\r\n]+`)
+	editWords  = []string{"", "true", "false", "null", "none", "kubenet", "azure", "overlay", "calico", "cilium", "systemassigned", "userassigned"}
+	resourceID = regexp.MustCompile(`(?i)^/subscriptions/[\w-]+(/[\pL\pN_.()-]+)*$`)
 )
 
-// Redact returns code for display, without the values of what is named as a secret or a
-// password. Every line keeps its number.
-func Redact(path string, src []byte) []byte {
-	body, _ := Parse(path, src)
-	var cuts []cut
-	if native, ok := body.(*hclsyntax.Body); ok {
-		_ = hclsyntax.VisitAll(native, func(node hclsyntax.Node) hcl.Diagnostics {
-			if attr := secretIn(node); attr != nil {
-				cuts = append(cuts, hiding(src, attr.Expr.Range()))
-			}
-			return nil
-		})
-	}
-	return secretLine.ReplaceAll(applyCuts(src, cuts), []byte("${1}"+hidden))
-}
-
-// secretIn returns the attribute that gives a secret its value, if a node is one, or else nil.
-func secretIn(node hclsyntax.Node) *hclsyntax.Attribute {
-	switch node := node.(type) {
-	case *hclsyntax.Attribute:
-		if secretName.MatchString(node.Name) {
-			return node
-		}
-	case *hclsyntax.Block:
-		if node.Type == "variable" && slices.ContainsFunc(node.Labels, secretName.MatchString) {
-			return node.Body.Attributes["default"]
-		}
-	}
-	return nil
-}
-
-// hiding returns the cut that hides a range, and any comment after it.
-func hiding(src []byte, r hcl.Range) cut {
-	end := len(src)
-	if i := bytes.IndexAny(src[r.End.Byte:], "\r\n"); i >= 0 {
-		end = r.End.Byte + i
-	}
-	return cut{r.Start.Byte, end, []byte(hidden + strings.Repeat("\n"+hidden, r.End.Line-r.Start.Line))}
+// aboutEdit reports whether a literal is of a kind that akshift's edits set, none of which is a secret.
+func aboutEdit(literal string) bool {
+	_, err := netip.ParsePrefix(literal)
+	return err == nil || slices.Contains(editWords, strings.ToLower(literal)) || resourceID.MatchString(literal)
 }
