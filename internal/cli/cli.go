@@ -82,6 +82,9 @@ func Run(ctx context.Context, args, env []string, term *ui.Terminal) int {
 	if writeErr := term.Out.Err(); writeErr != nil && finding.Failure(err) == nil {
 		err = writeErr
 	}
+	if a.lastLines != nil {
+		defer a.lastLines(finding.Failure(err) != nil)
+	}
 
 	switch _, misused := errors.AsType[usageError](err); {
 	case err == nil:
@@ -109,6 +112,8 @@ type app struct {
 	debug bool
 	// started is set once the command line has been understood.
 	started bool
+	// lastLines, if not nil, prints what must follow all else, even the report of an error.
+	lastLines func(failed bool)
 }
 
 // getenv returns the last value of a variable, as a child process would see it.

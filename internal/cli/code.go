@@ -4,9 +4,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/spf13/cobra"
 
+	"github.com/akshift/akshift/internal/aks"
+	"github.com/akshift/akshift/internal/codemap"
 	"github.com/akshift/akshift/internal/safefile"
 	"github.com/akshift/akshift/internal/terraform"
 	tfsource "github.com/akshift/akshift/internal/terraform/source"
@@ -25,37 +29,90 @@ func (f terraformFlag) finder(a *app) func() (terraform.Program, error) {
 
 // codeFlags point at Terraform code that the user already has.
 type codeFlags struct {
-	dir      string
-	varFiles []string
-	program  terraformFlag
+	codemap.Location
+	program terraformFlag
+	write   bool
 }
 
 func (c *codeFlags) declare(cmd *cobra.Command, usage string) {
-	cmd.Flags().StringVar(&c.dir, "terraform", "", usage)
-	cmd.Flags().StringArrayVar(&c.varFiles, "var-file", nil, "a `FILE` of variables that you plan that code with; can be repeated")
+	flags := cmd.Flags()
+	flags.StringVar(&c.Dir, "terraform", "", usage)
+	flags.StringArrayVar(&c.VarFiles, "var-file", nil, "a `FILE` of variables that you plan that code with; can be repeated")
+	flags.StringArrayVar(&c.Vars, "var", nil, "a variable that you plan that code with, as `KEY=VALUE`; can be repeated")
+	flags.BoolVar(&c.write, "write", false, "edit the code and touch nothing else, for a pull request")
 	c.program.declare(cmd)
 }
 
-func (c *codeFlags) check() error {
-	if c.dir == "" && len(c.varFiles) > 0 {
+func (c *codeFlags) check(apply bool) error {
+	switch {
+	case c.write && apply:
+		return usagef("--write edits only the code, and --apply edits it too: pass one of them")
+	case c.Dir == "" && len(c.VarFiles) > 0:
 		return usagef("--var-file needs --terraform")
+	case c.Dir == "" && len(c.Vars) > 0:
+		return usagef("--var needs --terraform")
 	}
-	if c.dir != "" && !safefile.IsFolder(c.dir) {
-		return fmt.Errorf("there is no folder %s: give --terraform the folder in which you run terraform plan", c.dir)
+	for i, entry := range c.Vars {
+		if key, _, ok := strings.Cut(entry, "="); !ok || !hclsyntax.ValidIdentifier(key) {
+			return usagef("--var number %d is not KEY=VALUE; it is not shown, as it may be a secret", i+1)
+		}
 	}
-	for i, path := range c.varFiles {
+	if c.Dir != "" && !safefile.IsFolder(c.Dir) {
+		return fmt.Errorf("there is no folder %s: give --terraform the folder in which you run terraform plan", c.Dir)
+	}
+	for i, path := range c.VarFiles {
 		// People type it as they do for Terraform, from inside the folder.
 		if _, err := os.Stat(path); err != nil && !filepath.IsAbs(path) {
-			path = filepath.Join(c.dir, path)
+			path = filepath.Join(c.Dir, path)
 		}
 		if _, err := os.Stat(path); err != nil {
-			return fmt.Errorf("there is no file %s, here or in %s", c.varFiles[i], c.dir)
+			return fmt.Errorf("there is no file %s, here or in %s", c.VarFiles[i], c.Dir)
 		}
-		c.varFiles[i] = filepath.Clean(path)
+		c.VarFiles[i] = filepath.Clean(path)
 	}
 	return nil
 }
 
-func (c *codeFlags) root(a *app) tfsource.Root {
-	return tfsource.Root{Dir: filepath.Clean(c.dir), VarFiles: c.varFiles, Getenv: a.getenv}
+func (a *app) root(l codemap.Location) tfsource.Root {
+	return tfsource.Root{Dir: filepath.Clean(l.Dir), VarFiles: l.VarFiles, Vars: l.Vars, Workspace: l.Workspace, Getenv: a.getenv}
+}
+
+// clusterCodeFlags say where the code of each selected cluster is.
+type clusterCodeFlags struct {
+	codeFlags
+	path string
+	// file is the content of path.
+	file *codemap.File
+	// locations is set by locate. It stays nil if no code was given.
+	locations codemap.Locations
+}
+
+func (c *clusterCodeFlags) declare(cmd *cobra.Command, usage string) {
+	c.codeFlags.declare(cmd, usage)
+	cmd.Flags().StringVar(&c.path, "code", "", "a YAML `FILE` that says where each cluster's code is, in the place of --terraform")
+}
+
+func (c *clusterCodeFlags) check(cmd *cobra.Command, apply bool) (err error) {
+	switch {
+	case c.path == "" && cmd.Flags().Changed("code"):
+		return usagef("--code is empty: give it a value, or leave it out")
+	case c.path != "" && (c.Dir != "" || len(c.VarFiles)+len(c.Vars) > 0):
+		return usagef("--code holds each cluster's folder, var files and variables: drop --terraform, --var-file and --var")
+	case c.write && c.path == "" && c.Dir == "":
+		return usagef("--write needs --terraform or --code")
+	}
+	if err = c.codeFlags.check(apply); err == nil && c.path != "" {
+		c.file, err = codemap.Load(c.path)
+	}
+	return err
+}
+
+func (c *clusterCodeFlags) locate(clusters ...aks.ID) (err error) {
+	switch {
+	case c.file != nil:
+		c.locations, err = c.file.Locate(clusters)
+	case c.Dir != "":
+		c.locations = codemap.Everywhere(c.Location, clusters)
+	}
+	return err
 }

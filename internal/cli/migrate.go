@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/akshift/akshift/internal/aks"
 	"github.com/akshift/akshift/internal/migrate"
 	"github.com/akshift/akshift/internal/shell"
 	"github.com/akshift/akshift/internal/statedir"
@@ -25,7 +26,7 @@ type migrateCommand struct {
 
 	goal            goalFlags
 	control         controlFlags
-	code            codeFlags
+	code            clusterCodeFlags
 	rehearse, abort bool
 }
 
@@ -49,15 +50,20 @@ A --gate finds the cluster and step in AKSHIFT_CLUSTER, AKSHIFT_CLUSTER_ID,
 AKSHIFT_RESOURCE_GROUP, AKSHIFT_SUBSCRIPTION, AKSHIFT_STEP and AKSHIFT_PHASE.
 
 Terraform code that still names the old network plans to replace the cluster.
---terraform edits it as soon as Azure accepts each step.
+With --terraform or --code, akshift proves the edit with a real plan before the
+first write, and makes it as soon as Azure accepts each step. --write makes the
+whole edit and nothing else: do not apply that until the cluster has migrated.
 
 Several clusters go in waves, after one canary. Blocked ones are left alone, and
 the first failure stops new work.`,
 		Example: `  # See the plan and the checks
   akshift migrate rg-payments-prod/payments-prod --to cilium
 
-  # Run it against a local model, with real plans of your code before and after the edit
+  # Run it against a local model, and prove the edit of your code with real plans
   akshift migrate rg-payments-prod/payments-prod --to cilium --terraform infra --rehearse
+
+  # Make the edit alone, for a pull request
+  akshift migrate rg-payments-prod/payments-prod --to cilium --terraform infra --write
 
   # Write the change request
   akshift migrate rg-payments-prod/payments-prod --to cilium --terraform infra --save-plan plan.json -o markdown
@@ -66,14 +72,14 @@ the first failure stops new work.`,
   akshift migrate rg-payments-prod/payments-prod --from-plan plan.json --terraform infra --gate ./smoke-test --apply
 
   # A fleet, three at a time
-  akshift migrate --tag team=web --to overlay --wave-tag environment --waves dev,staging,prod --parallel 3 --apply`,
+  akshift migrate --tag team=web --to overlay --wave-tag environment --waves dev,staging,prod --parallel 3 --code code.yaml --apply`,
 		RunE: a.runs(o.run),
 	}
 	flags := o.cmd.Flags()
 	o.goal.declare(o.cmd)
 	o.control.declare(o.cmd)
 	flags.BoolVar(&o.abort, "abort", false, "with --apply, ask Azure to stop the operation that is under way")
-	flags.BoolVar(&o.rehearse, "rehearse", false, "run the steps against a local model of the cluster")
+	flags.BoolVar(&o.rehearse, "rehearse", false, "run the steps against a local model of the cluster, and prove the edit of the code")
 	o.code.declare(o.cmd, "keep the Terraform code in this `FOLDER` in step with the cluster")
 	o.consent.declare(o.cmd, "carry the plan out")
 	o.pace.declare(o.cmd, 15*time.Second, 0, "Azure")
@@ -96,14 +102,16 @@ func (o *migrateCommand) check(args []string) error {
 		return usagef("say where to go: --to overlay or --to cilium")
 	case o.abort && o.rehearse:
 		return usagef("--abort cannot be rehearsed")
+	case o.abort && o.code.write:
+		return usagef("--abort has no edit to write")
 	case o.abort && (o.output == formatMarkdown || o.control.savePlan != ""):
 		return usagef("--abort has no plan to save, and no change record")
 	case saved != nil && o.waves.tag == "" && len(o.waves.order) == 0:
 		o.waves.tag, o.waves.order = saved.WaveTag, saved.Waves
 	}
 	many := o.source.many(args)
-	return cmp.Or(o.goal.parse(), o.source.check(args), only(o.cmd, !many, "one cluster", "terraform", "abort", "context"), only(o.cmd, many, "several clusters", "wave-tag", "waves", "parallel"),
-		o.waves.check(), o.pace.check(), o.code.check(), o.consent.check(o.app, args))
+	return cmp.Or(o.goal.parse(), o.source.check(args), only(o.cmd, !many, "one cluster", "abort", "context"), only(o.cmd, many, "several clusters", "wave-tag", "waves", "parallel"),
+		o.waves.check(), o.pace.check(), o.code.check(o.cmd, o.consent.apply), o.consent.check(o.app, args))
 }
 
 func (o *migrateCommand) run(ctx context.Context, args []string) error {
@@ -111,7 +119,7 @@ func (o *migrateCommand) run(ctx context.Context, args []string) error {
 		return err
 	}
 	opts := migrate.Options{
-		Goal: o.goal.Goal, Rehearse: o.rehearse, Apply: o.consent.apply, Overrides: o.accept.Overrides, Pace: o.pace.Pace,
+		Goal: o.goal.Goal, Rehearse: o.rehearse, Apply: o.consent.apply, Write: o.code.write, Overrides: o.accept.Overrides, Pace: o.pace.Pace,
 		Gates: o.control.gates, Limits: o.control.limits, Approved: o.control.approved,
 	}
 	if o.source.many(args) {
@@ -122,8 +130,11 @@ func (o *migrateCommand) run(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
+	if err := o.code.locate(c.ID()); err != nil {
+		return err
+	}
 	opts.Cluster = c
-	deps := o.deps(o.source.source, &stepLines{Writer: o.Err})
+	deps := o.deps(c.ID(), o.source.source, &stepLines{Writer: o.Err})
 	deps.Confirm = o.consent.ask(o.app, c.ID())
 	if o.abort {
 		return o.runAbort(ctx, opts, deps)
@@ -131,6 +142,7 @@ func (o *migrateCommand) run(ctx context.Context, args []string) error {
 	view := &migrationView{migrateCommand: o}
 	deps.Present = view.present
 	result, err := migrate.Run(ctx, opts, deps)
+	o.endWith(codeWarning(result))
 	if err != nil {
 		view.fail(result, err)
 		return err
@@ -158,17 +170,19 @@ func (o *migrateCommand) savePlan(plan *migrate.SavedPlan) error {
 }
 
 // deps returns what the migration of a cluster from a source works with, alone or in a fleet.
-func (o *migrateCommand) deps(from source, progress migrate.Progress) migrate.Deps {
+func (o *migrateCommand) deps(cluster aks.ID, from source, progress migrate.Progress) migrate.Deps {
 	deps := migrate.Deps{Azure: from.client, Inspect: o.kube.inspector(&from), StateDir: statedir.Find(o.getenv), Progress: progress}
 	deps.Shell = func(ctx context.Context, command string, env []string) (string, error) {
 		return shell.Run(ctx, command, slices.Concat(o.env, env))
 	}
-	if o.code.dir != "" {
+	if location, ok := o.code.locations[cluster.Key()]; ok {
 		deps.OpenEditor = terraform.EditorOptions{
-			Root: o.code.root(o.app), Dir: o.code.dir, FindProgram: o.code.program.finder(o.app),
+			Root: o.root(location), Dir: location.Dir, FindProgram: o.code.program.finder(o.app),
 			Live: from.client != nil, WillRehearse: o.rehearse, WillApply: o.consent.apply,
 			StateDir: deps.StateDir, Progress: progress,
 		}.Open
+	} else if o.code.file != nil {
+		deps.OpenEditor = o.code.file.Unlisted
 	}
 	return deps
 }

@@ -64,6 +64,9 @@ func (o *migrateCommand) runFleet(ctx context.Context, args []string, each migra
 	if err == nil && len(gaps) == 0 {
 		err = o.waves.fits(clusters)
 	}
+	if err == nil {
+		err = o.code.locate(xslices.Map(clusters, func(c fleet.Selected) aks.ID { return c.ID() })...)
+	}
 	if err == nil && each.Apply {
 		_, err = o.source.azure(ctx)
 	}
@@ -74,13 +77,14 @@ func (o *migrateCommand) runFleet(ctx context.Context, args []string, each migra
 	if each.Apply {
 		table.goal = fleet.Migrated
 	}
-	opts := fleet.Options{Clusters: clusters, Unread: gaps, Migration: each, WaveTag: o.waves.tag, Waves: o.waves.order, Parallel: o.waves.parallel}
+	opts := fleet.Options{Clusters: clusters, Unread: gaps, Migration: each, Code: o.code.locations, WaveTag: o.waves.tag, Waves: o.waves.order, Parallel: o.waves.parallel}
 	result, err := fleet.Run(ctx, opts, fleet.Deps{
 		Azure: o.source.client, Progress: table, Confirm: o.confirmFleet,
 		Migration: func(m *fleet.Member) migrate.Deps {
-			return o.deps(o.source.sourceOf(m.Selected), &waveRow{Progress: ui.NewWriter(io.Discard), table: table, member: m})
+			return o.deps(m.ID, o.source.sourceOf(m.Selected), &waveRow{Progress: ui.NewWriter(io.Discard), table: table, member: m})
 		},
 	})
+	o.endWith(fleetCodeWarnings(result))
 	if err != nil {
 		return err
 	}
@@ -96,6 +100,7 @@ func (o *migrateCommand) runFleet(ctx context.Context, args []string, each migra
 
 func (o *migrateCommand) confirmFleet(ctx context.Context, r fleet.Result, warnings finding.List) error {
 	writeFleet(o.Err, r)
+	o.writeFleetEdits(o.Err, r)
 	o.Err.Findings(warnings)
 	if o.consent.yes {
 		return nil
@@ -131,6 +136,7 @@ func (o *migrateCommand) viewFleet(r fleet.Result) {
 	w := o.Out
 	writeFleet(w, r)
 	if !o.consent.apply {
+		o.writeFleetEdits(w, r)
 		w.Findings(r.Warnings)
 	}
 	if r.Count(fleet.Rehearsed) > 0 {
@@ -147,15 +153,26 @@ func (o *migrateCommand) viewFleet(r fleet.Result) {
 		if m.Stop != nil || m == stuck {
 			w.Findings(xslices.Filter(m.Findings, func(f finding.Finding) bool { return finding.List{f}.Err() != nil }))
 			writeStop(w, m.Stop)
+		} else if found := m.Migration.CodeFindings(); o.consent.apply && found.Err() != nil {
+			w.Heading("The code of %s", m.ID.Short())
+			w.Findings(found)
+		}
+		if code := m.Code; code != nil && code.Proof != nil && code.Proof.ImportFile != "" {
+			w.Break()
+			w.Prose("", "%s: "+importPending, m.ID.Short(), code.Proof.ImportFile)
 		}
 	}
-	if summary := fleetConclusion(r, o.consent.apply); summary != "" {
+	if summary := o.fleetConclusion(r); summary != "" {
 		w.Heading("%s", summary)
 	}
 }
 
-func fleetConclusion(r fleet.Result, apply bool) string {
+func (o *migrateCommand) fleetConclusion(r fleet.Result) string {
+	apply := o.consent.apply
 	switch stuck, ready := r.Stuck(), r.Count(fleet.Ready, fleet.Rehearsed); {
+	case o.code.write:
+		edited := xslices.Filter(r.Members, func(m *fleet.Member) bool { return m.Code != nil && len(m.Code.Edited) > 0 })
+		return "Edited the code of " + ui.Count(len(edited), "cluster") + ", and nothing else."
 	case stuck != nil:
 		return "Stopped at " + stuck.ID.Short() + ". Put that right, then run the same command, with --reconcile if a step failed."
 	case r.Incomplete():

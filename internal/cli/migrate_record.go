@@ -31,7 +31,7 @@ func (o *migrateCommand) writeChangeRecord(r migrate.Result, failure error) {
 		return
 	}
 	o.Out.MarkdownHeading(1, "Change record: "+r.Cluster.Name())
-	o.Out.MarkdownParagraph(migrationConclusion(r, o.consent.apply))
+	o.Out.MarkdownParagraph(o.conclusion(r))
 	if failure != nil {
 		o.Out.MarkdownParagraph("The run ended with an error: " + failure.Error())
 	}
@@ -39,12 +39,23 @@ func (o *migrateCommand) writeChangeRecord(r migrate.Result, failure error) {
 	if len(r.Steps) > 0 || r.Resumed && o.consent.apply {
 		o.writeControls(r.GateSummary)
 	}
+	o.writeCodeWarnings(codeWarning(r))
+}
+
+// writeCodeWarnings ends a record with what must not be applied.
+func (o *migrateCommand) writeCodeWarnings(paragraphs []string) {
+	if len(paragraphs) > 0 {
+		o.Out.MarkdownHeading(2, "Before you apply any code")
+	}
+	for _, text := range paragraphs {
+		o.Out.MarkdownParagraph(text)
+	}
 }
 
 func (o *migrateCommand) writeFleetRecord(r fleet.Result) {
 	w := o.Out
 	w.MarkdownHeading(1, "Change record: "+ui.Count(len(r.Members), "cluster"))
-	w.MarkdownParagraph(cmp.Or(fleetConclusion(r, o.consent.apply), "No cluster is both in need of a step and ready for it."))
+	w.MarkdownParagraph(cmp.Or(o.fleetConclusion(r), "No cluster is both in need of a step and ready for it."))
 	w.MarkdownTable(fleetColumns, fleetRows(r))
 	if len(r.Scheduled()) > 0 {
 		w.MarkdownParagraph(fmt.Sprintf("All waves take %s, %d at a time.", r.Duration(o.waves.parallel), o.waves.parallel))
@@ -60,6 +71,7 @@ func (o *migrateCommand) writeFleetRecord(r fleet.Result) {
 			changeRecord{m.Migration, w, 3}.write()
 		}
 	}
+	o.writeCodeWarnings(fleetCodeWarnings(r))
 }
 
 // writeControls writes what holds for every cluster of a record.
@@ -195,6 +207,9 @@ func (r changeRecord) code() {
 	r.w.MarkdownHeading(r.level, "Code edit")
 	code := r.Code
 	switch {
+	case code == nil && len(r.CodeFindings()) > 0:
+		r.w.MarkdownParagraph("The code was not found, as the findings say.")
+		return
 	case code == nil:
 		r.w.MarkdownParagraph("No code was given, so none is edited.")
 		return

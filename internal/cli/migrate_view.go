@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/akshift/akshift/internal/aks"
-	"github.com/akshift/akshift/internal/editor"
 	"github.com/akshift/akshift/internal/finding"
 	"github.com/akshift/akshift/internal/migrate"
 	"github.com/akshift/akshift/internal/ui"
@@ -39,31 +38,12 @@ func (v *migrationView) present(r migrate.Result) {
 		}
 	}
 	if r.Code != nil {
-		v.writeEdit(w, r.Code.Address, r.Code)
+		writeEdit(w, r.Code.Address, r.Code)
+		v.writeIfUnproved(w, r.Code)
 	}
 	w.Findings(r.Findings)
 	v.shown = slices.Clone(r.Findings)
 }
-
-// writeEdit prints the edit of something, and how far it is proved.
-func (o *migrateCommand) writeEdit(w *ui.Writer, of string, code *migrate.CodeResult) {
-	if code.Diff != "" {
-		w.Heading("Terraform edit of %s", of)
-		w.Diff(code.Diff)
-	}
-	switch {
-	case len(code.Stops) > 0:
-		w.Heading("Terraform's plan of %s after each step", of)
-		for _, stop := range code.Stops {
-			w.Prose("  ", "%s: %s.", stop.After, stop.Plan)
-		}
-	case code.Diff != "" && !o.rehearse && !o.consent.apply:
-		w.Break()
-		w.Prose("", notProved)
-	}
-}
-
-const notProved = "The edit is not proved yet: --rehearse proves it with a real plan, and so does --apply before its first write."
 
 // describeGates returns sentences, which the commands of the gates are to follow.
 func describeGates(gates migrate.GateSummary, limits migrate.Limits) []string {
@@ -122,7 +102,7 @@ func writePlan(w *ui.Writer, p migrate.Result) {
 
 // fail says where an error has left a migration that was begun.
 func (v *migrationView) fail(r migrate.Result, err error) {
-	if r.Stop == nil || !r.Started && !r.Resumed {
+	if !r.Started && (r.Stop == nil || !r.Resumed) {
 		return
 	}
 	writeStop(v.beside(), r.Stop)
@@ -153,46 +133,23 @@ func (v *migrationView) conclude(r migrate.Result) {
 	if proof := code.Proof; proof != nil {
 		w.Heading("Terraform plans %s.", proof.Plan)
 		if proof.ImportFile != "" {
-			w.Prose("  ", "The state does not hold everything yet: your next apply imports it from %s. Delete that file then, or another environment of this code may import the same cluster.", proof.ImportFile)
+			w.Prose("  ", importPending, proof.ImportFile)
 		}
 		if proof.Backup != "" {
 			w.Prose("  ", "The state is refreshed. The one before is in %s.", proof.Backup)
 		}
-		if code.Diff != "" {
-			w.Prose("  ", "Merge the edit before any pipeline runs again.")
-		}
 	}
 
 	writeStop(w, r.Stop)
-	w.Heading("%s", migrationConclusion(r, v.consent.apply))
+	w.Heading("%s", v.conclusion(r))
 }
 
-func writeRehearsal(w *ui.Writer, r migrate.Result, code *migrate.CodeResult) {
-	ofTwin := code.Rehearsal != nil && len(code.Stops) == 0
-	if len(r.Rehearsed) > 0 || ofTwin {
-		w.Heading("Rehearsal: %d of %s succeeded", len(r.Rehearsed), ui.Count(len(r.Steps), "step"))
-		if ofTwin {
-			writeRehearsalPlans(w, code.Rehearsal)
-		}
-		w.Prose("  ", "This is what the tools do against a model of the cluster, not what Azure will accept.")
-	}
-	if code.Rehearsal != nil && !ofTwin {
-		w.Heading("Terraform's plan once the cluster has migrated")
-		writeRehearsalPlans(w, code.Rehearsal)
-	}
-}
-
-func writeRehearsalPlans(w *ui.Writer, plans *editor.Rehearsal) {
-	w.Prose("  Without the edit: ", "%s", plans.WithoutEdit)
-	if plans.WithEdit != nil {
-		w.Prose("  With the edit:    ", "%s", plans.WithEdit)
-	}
-}
-
-// migrationConclusion sums a result up.
-func migrationConclusion(r migrate.Result, apply bool) string {
-	name := r.Cluster.Name()
+// conclusion sums a result up.
+func (o *migrateCommand) conclusion(r migrate.Result) string {
+	name, apply := r.Cluster.Name(), o.consent.apply
 	switch {
+	case o.code.write:
+		return writeConclusion(r)
 	case r.Findings.Contains(finding.StepFailed) && r.Started:
 		return "Not finished. Remove the cause, then add --reconcile."
 	case r.Findings.Has(finding.Blocker) && !r.Started:

@@ -35,9 +35,9 @@ func newRelease(a *app) *cobra.Command {
 		Long: `Show how a manager would let go of a cluster, and with --apply do it. Azure gets
 no write.
 
-In Terraform, removed blocks take the place of the cluster and its children. In
-Kubernetes, every object of the operator is put on skip and read back before
-anything is deleted.`,
+In Terraform, removed blocks take the place of the cluster and its children.
+--write makes that edit alone, for a pull request. In Kubernetes, every object
+of the operator is put on skip and read back before anything is deleted.`,
 		Example: `  # See the edit, then make it and have the state forget the cluster
   akshift release rg-payments-prod/payments-prod --from terraform --terraform infra
   akshift release rg-payments-prod/payments-prod --from terraform --terraform infra --apply
@@ -65,11 +65,11 @@ func (o *releaseCommand) check(args []string) error {
 	switch {
 	case o.from.Name == "":
 		return usagef("say with --from what manages the cluster, such as --from terraform")
-	case o.from.Terraform && o.code.dir == "":
+	case o.from.Terraform && o.code.Dir == "":
 		return usagef("say with --terraform which folder holds the cluster")
 	}
-	return cmp.Or(only(o.cmd, o.from.Terraform, "--from terraform", "terraform"), only(o.cmd, o.from.Route != nil, "ASO and CAPZ", "namespace"),
-		o.code.check(), o.pace.check(), o.consent.check(o.app, args))
+	return cmp.Or(only(o.cmd, o.from.Terraform, "--from terraform", "terraform", "write"), only(o.cmd, o.from.Route != nil, "ASO and CAPZ", "namespace"),
+		o.code.check(o.consent.apply), o.pace.check(), o.consent.check(o.app, args))
 }
 
 func (o *releaseCommand) run(ctx context.Context, args []string) error {
@@ -81,8 +81,8 @@ func (o *releaseCommand) run(ctx context.Context, args []string) error {
 		return err
 	}
 	result, err := release.Run(ctx, release.Options{
-		Cluster: c, From: o.from.Name, Plan: o.from.Release, Root: o.code.root(o.app), Namespace: o.namespace,
-		Apply: o.consent.apply, Overrides: o.accept.Overrides,
+		Cluster: c, From: o.from.Name, Plan: o.from.Release, Root: o.root(o.code.Location), Namespace: o.namespace,
+		Apply: o.consent.apply, Write: o.code.write, Overrides: o.accept.Overrides,
 	}, release.Deps{
 		FindTerraform: o.code.program.finder(o.app), OpenManagement: o.kube.opener(o.app, o.Err, o.pace),
 		StateDir: statedir.Find(o.getenv), Progress: o.Err, Present: o.present, Confirm: o.consent.ask(o.app, c.ID()),
@@ -110,6 +110,10 @@ func (o *releaseCommand) view(r release.Result) {
 	switch {
 	case r.Released:
 		o.Out.Heading("%s is released, and unchanged in Azure.", r.ID.Name())
+	case len(r.Edited) > 0:
+		o.Out.Heading("The code is edited, and the state is not. The next apply of that code lets go, as does this command with --apply in the place of --write.")
+	case r.Holds && o.code.write && !r.Findings.Has(finding.Blocker):
+		o.Out.Heading("The code needs no edit. Next: run the same command with --apply in the place of --write.")
 	case r.Holds && !o.consent.apply && !r.Findings.Has(finding.Blocker):
 		o.Out.Heading("Next: run the same command with --apply.")
 	}

@@ -5,6 +5,8 @@ package editor
 import (
 	"context"
 	"fmt"
+	"path/filepath"
+	"strings"
 
 	"github.com/akshift/akshift/internal/aks"
 	"github.com/akshift/akshift/internal/finding"
@@ -15,13 +17,14 @@ import (
 // values, whatever the code says now.
 type Editor interface {
 	// Preview returns the edit, and what to know before the cluster has the settings. It writes
-	// nothing, and comes before the other methods.
+	// nothing, and comes before the other methods. If it is called again, the last call counts.
 	Preview(aks.Changes) (Preview, finding.List, error)
 	// ProveAhead asks the code's own tool, on scratch copies, what it would plan at each stop: with
 	// the code as Write will leave it there, and the cluster as it will be. The last stop is the
 	// previewed one. If the preview left anything to the user, the code is planned as it is.
 	ProveAhead(context.Context, []Stop) ([]StopPlan, finding.List, error)
 	// CheckFiles finds what would keep Write from making the edit that was previewed and proved.
+	// What Write has changed since is no obstacle.
 	CheckFiles() finding.List
 	// Write makes an edit on the way to the previewed one, and returns the files that it changed.
 	// It changes none if the preview left anything to the user.
@@ -42,6 +45,19 @@ type Preview struct {
 	ManualEdits []ManualEdit `json:"manualEdits"`
 	// EarlyApply is a sentence that says what the edited code would do to the cluster as it is now.
 	EarlyApply string `json:"earlyApply,omitempty"`
+}
+
+// Needed reports whether the code lacks anything of the settings.
+func (p Preview) Needed() bool { return p.Diff != "" || len(p.ManualEdits) > 0 }
+
+// Paths returns the files of the diff.
+func (p Preview) Paths() (paths []string) {
+	for line := range strings.Lines(p.Diff) {
+		if path, ok := strings.CutPrefix(line, "+++ "); ok {
+			paths = append(paths, filepath.FromSlash(strings.TrimSuffix(path, "\n")))
+		}
+	}
+	return paths
 }
 
 // ManualEdit is a change that is left to the user.

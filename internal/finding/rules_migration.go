@@ -100,7 +100,13 @@ var (
 	CodeNotGiven = define("terraform-not-given", Warning, Rule{
 		Title:  "Terraform code for this cluster, if there is any, goes stale",
 		Reason: "Once Azure accepts the change, code that names the old network plans to replace the cluster.",
-		Remedy: "If Terraform manages the cluster, pass --terraform with its folder. That also mends code afterwards.",
+		Remedy: "If Terraform manages the cluster, pass --terraform with its folder, or --code. That also mends code afterwards.",
+		Source: clusterSource,
+	})
+	CodeNotListed = define("code-not-listed", Blocker, Rule{
+		Title:  "The --code file has no entry for the cluster",
+		Reason: "Its code, if it has any, would not be edited, and would then plan to replace it.",
+		Remedy: "Add an entry. If no code holds the cluster, pass --accept code-not-listed.",
 		Source: clusterSource,
 	})
 	CodeNotFound = final("terraform-cluster-not-found", Blocker, Rule{
@@ -112,7 +118,7 @@ var (
 	CodeNeedsHandEdit = define("terraform-manual-edit", Blocker, Rule{
 		Title:  "The Terraform code must be edited by hand",
 		Reason: "The value is computed, or other resources use it too, so akshift changes no code at all. From the first write until the edit, that code plans to replace the cluster.",
-		Remedy: "Give this cluster values of its own, and run again. Or pass --accept terraform-manual-edit, and make the edit yourself.",
+		Remedy: "Make the edit, and run again with --rehearse or --apply, which prove it with a real plan. To go on with no proof, pass --accept terraform-manual-edit.",
 		Source: clusterSource,
 	})
 	CodeUnguarded = define("terraform-no-prevent-destroy", Warning, Rule{

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/akshift/akshift/internal/aks"
+	"github.com/akshift/akshift/internal/codemap"
 	"github.com/akshift/akshift/internal/finding"
 	"github.com/akshift/akshift/internal/migrate"
 	"github.com/akshift/akshift/internal/xslices"
@@ -23,6 +24,8 @@ type Member struct {
 	History  []migrate.Entry  `json:"history"`
 	// Stop is set if the migration was begun, and the run has left it unfinished.
 	Stop *migrate.Stop `json:"stop,omitempty"`
+	// Code is set if the cluster was found in the user's code.
+	Code *migrate.CodeResult `json:"terraform,omitempty"`
 
 	// Selected is the cluster as it was when the waves were arranged.
 	Selected `json:"-"`
@@ -30,6 +33,10 @@ type Member struct {
 	Migration migrate.Result `json:"-"`
 	// begun is set if a run has left it on the way, and paused if that was between two steps, in good health.
 	begun, paused bool
+	// codeOnly is set if it has migrated, and its code has yet to follow.
+	codeOnly bool
+	// location is that of its code. It is zero if there is none.
+	location codemap.Location
 }
 
 // Result is the JSON of migrate for several clusters.
@@ -64,7 +71,7 @@ func (r Result) To() migrate.Target {
 	return cmp.Or(xslices.Map(r.Members, func(m *Member) migrate.Target { return m.Migration.Consent.To })...)
 }
 
-// Duration returns that of all waves. Clusters that share a network take longer, as they never run together.
+// Duration returns that of all waves. Clusters that share a network or code take longer, as they never run together.
 func (r Result) Duration(parallel int) (total migrate.Estimate) {
 	scheduled := r.Scheduled()
 	for _, name := range xslices.Unique(xslices.Map(scheduled, func(m *Member) string { return m.Wave })) {

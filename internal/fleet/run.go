@@ -1,13 +1,16 @@
 package fleet
 
 import (
+	"cmp"
 	"context"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/akshift/akshift/internal/aks"
 	"github.com/akshift/akshift/internal/azure"
+	"github.com/akshift/akshift/internal/codemap"
 	"github.com/akshift/akshift/internal/finding"
 	"github.com/akshift/akshift/internal/migrate"
 	"github.com/akshift/akshift/internal/ui"
@@ -21,6 +24,8 @@ type Options struct {
 	Unread []Gap
 	// Migration is what each cluster gets, but for its Cluster.
 	Migration migrate.Options
+	// Code says where the clusters' code is. It is nil if none was given.
+	Code codemap.Locations
 	// WaveTag and Waves are the tag, and its values in order, that group clusters into waves.
 	WaveTag  string
 	Waves    []string
@@ -53,14 +58,19 @@ type rollout struct {
 	Result
 	// halted is set once a cluster has stopped the run. Those beside it then start no further step.
 	halted atomic.Bool
+	// folders holds a lock for each folder of code.
+	folders map[string]*sync.Mutex
 }
 
 // Run checks every cluster and, as far as the options ask, rehearses and migrates those that are
-// ready, in waves. Each of the three is [migrate.Run]. The first failure stops new work.
+// ready, in waves, or only edits their code. Each of these is [migrate.Run]. The first failure stops new work.
 func Run(ctx context.Context, opts Options, deps Deps) (Result, error) {
 	r := &rollout{opts: opts, Deps: deps, Result: Result{Unread: opts.Unread, Warnings: finding.List{}, apply: opts.Migration.Apply}}
+	r.folders = map[string]*sync.Mutex{}
 	for _, c := range opts.Clusters {
-		r.Members = append(r.Members, &Member{ID: c.ID(), Selected: c, Steps: []migrate.Step{}, Applied: []migrate.Action{}, History: []migrate.Entry{}, Findings: finding.List{}})
+		m := &Member{ID: c.ID(), Selected: c, Steps: []migrate.Step{}, Applied: []migrate.Action{}, History: []migrate.Entry{}, Findings: finding.List{}}
+		m.location = resolve(opts.Code[c.ID().Key()])
+		r.Members, r.folders[m.location.Dir] = append(r.Members, m), new(sync.Mutex)
 	}
 	err := r.run(ctx)
 	return r.Result, err
@@ -74,18 +84,21 @@ func (r *rollout) run(ctx context.Context) error {
 	}
 	waves := r.arrange()
 	r.Warnings = r.warnings(r.opts, time.Now())
-	if len(waves) == 0 || r.Stuck() != nil || r.Incomplete() {
-		return nil
-	}
-	if r.opts.Migration.Rehearse {
+	mayStart := func() bool { return len(waves) > 0 && r.Stuck() == nil && !r.Incomplete() }
+	if r.opts.Migration.Rehearse && mayStart() {
 		r.inWaves(ctx, waves, r.rehearse)
 	}
-	if !r.apply || r.Stuck() != nil {
+	if r.opts.Migration.Write {
+		r.writeEdits(ctx)
+	}
+	if !r.apply || !mayStart() {
 		return ctx.Err()
 	}
-	warning := finding.New(finding.CodeNotGiven, everyCluster, "Code that names the old network is not edited in a run over several clusters.").
-		Fix("Pause what applies such code. Afterwards, mend each folder: run the same migration on its cluster alone, with --terraform and --apply.")
-	if err := r.Confirm(ctx, r.Result, append(slices.Clip(r.Warnings), warning)); err != nil {
+	warnings := slices.Clip(r.Warnings)
+	if r.opts.Code == nil {
+		warnings.Add(finding.New(finding.CodeNotGiven, everyCluster, "Neither --terraform nor --code was given, so no code is edited."))
+	}
+	if err := r.Confirm(ctx, r.Result, warnings); err != nil {
 		return err
 	}
 	r.inWaves(ctx, waves, r.migrate)
@@ -127,18 +140,21 @@ func (r *rollout) check(ctx context.Context, m *Member) {
 		}
 		m.Selected = Selected{c, true}
 	}
-	_, _ = r.attempt(ctx, m, r.options(m.Cluster), stopBeforeWriting) // The member has the outcome.
+	opts := r.options(m.Cluster)
+	opts.Prove = r.opts.Migration.Rehearse            // The proof of an edit by hand decides whether the cluster is ready.
+	_, _ = r.attempt(ctx, m, opts, stopBeforeWriting) // The member has the outcome.
 }
 
 func (r *rollout) rehearse(ctx context.Context, m *Member) bool {
 	opts := r.options(m.Cluster)
-	opts.Rehearse = true
+	opts.Rehearse, opts.EarlierProof = true, m.Migration.ProofAhead
 	result, err := r.attempt(ctx, m, opts, stopBeforeWriting)
 	return result.Ready && r.end(m, Rehearsed, result, err)
 }
 
-// migrate checks a member again when its turn has come, which may be hours later, and holds it to
-// the steps that were confirmed. One that is no longer ready is left alone, but no wave follows a canary that was.
+// migrate checks a member and proves its edit again when its turn has come, which may be hours later,
+// and holds it to the steps that were confirmed. One that is no longer ready is left alone, but no
+// wave follows a canary that was.
 func (r *rollout) migrate(ctx context.Context, m *Member) bool {
 	c, err := r.Azure.Cluster(ctx, m.ID)
 	if err != nil {
@@ -147,9 +163,14 @@ func (r *rollout) migrate(ctx context.Context, m *Member) bool {
 	}
 	opts := r.options(c)
 	opts.Consented = new(m.Migration.Consent)
-	result, err := r.attempt(ctx, m, opts, func(context.Context) error { return nil })
+	result, err := r.attempt(ctx, m, opts, func(context.Context) error {
+		if m.State == NotNeeded {
+			return stopBeforeWriting(ctx)
+		}
+		return nil
+	})
 	switch {
-	case result.Ready:
+	case result.Ready && m.State != NotNeeded:
 		return r.end(m, Migrated, result, err)
 	case m.Findings.Contains(finding.PlanDiffers):
 		r.Progress.Warn("%s now needs other steps than were confirmed, so no other cluster is started", m.ID.Short())
@@ -165,10 +186,10 @@ func (r *rollout) migrate(ctx context.Context, m *Member) bool {
 // has taken the cluster's lock, which shows that no other run is at work.
 func stopBeforeWriting(context.Context) error { return finding.ErrUndecided }
 
-// options returns those of one cluster's migration, with no rehearsal.
+// options returns those of one cluster's migration, with no rehearsal and no edit ahead of the steps.
 func (r *rollout) options(c *aks.Cluster) migrate.Options {
 	opts := r.opts.Migration
-	opts.Cluster, opts.Rehearse, opts.OwnFailuresOnly = c, false, true
+	opts.Cluster, opts.Rehearse, opts.Write, opts.OwnFailuresOnly = c, false, false, true
 	return opts
 }
 
@@ -176,7 +197,10 @@ func (r *rollout) options(c *aks.Cluster) migrate.Options {
 func (r *rollout) attempt(ctx context.Context, m *Member, opts migrate.Options, confirm func(context.Context) error) (migrate.Result, error) {
 	deps := r.Migration(m)
 	deps.Present, deps.Confirm, deps.Halted = m.planned, confirm, r.halted.Load
+	unlock := lockOnOpen(&deps, r.folders[m.location.Dir])
 	result, err := migrate.Run(ctx, opts, deps)
+	unlock()
+	m.Code = cmp.Or(result.Code, m.Code)
 	if result.Plan != nil {
 		if !result.Resumed && !result.Started {
 			result.Stop = nil
@@ -191,11 +215,13 @@ func (r *rollout) attempt(ctx context.Context, m *Member, opts migrate.Options, 
 
 func (m *Member) planned(plan migrate.Result) {
 	m.State, m.Steps, m.Findings = stateOf(plan.Plan, plan.Findings), plan.Steps, plan.Findings
-	if plan.Ready {
+	unfinished := plan.Code != nil && plan.Code.Unfinished
+	m.codeOnly = plan.Idle() && !plan.Resumed && (unfinished || plan.Code != nil && plan.Code.Needed())
+	if plan.Ready && (!plan.Idle() || plan.Resumed || m.codeOnly) {
 		m.State = Ready
 	}
 	// With no journal the update may be anyone's, so the cluster goes first only to be waited for.
-	m.begun, m.paused = plan.Resumed || plan.Underway && len(plan.Steps) == 0, plan.Paused && len(plan.Steps) > 0
+	m.begun, m.paused = plan.Resumed || unfinished || plan.Underway && len(plan.Steps) == 0, plan.Paused && len(plan.Steps) > 0
 }
 
 func (m *Member) fail(err error) { m.State, m.Error = Failed, err.Error() }

@@ -17,7 +17,7 @@ const everyCluster = "every cluster"
 // raised holds the warnings of a member that the user must see before confirming, and whether each is the same for all.
 var raised = map[finding.Code]bool{
 	finding.StopUnenforced: false, finding.MaintenanceForbids: false, finding.KubeletIdentityChanges: false,
-	finding.GatesDiffer: true, finding.LoginExpires: true,
+	finding.GatesDiffer: true, finding.LoginExpires: true, finding.PausePipeline: true,
 }
 
 // warnings returns those for waves that start now.

@@ -9,9 +9,12 @@ import (
 	"github.com/akshift/akshift/internal/aks"
 )
 
-// shares reports whether two clusters may use one subnet or route table. AKS rewrites that
+// shares reports whether two clusters must not run together.
+func (m *Member) shares(other *Member) bool { return m.sharesRouting(other) || m.sharesCode(other) }
+
+// sharesRouting reports whether two clusters may use one subnet or route table. AKS rewrites that
 // table as nodes come and go, and takes it off the subnet at the end.
-func (m *Member) shares(other *Member) bool {
+func (m *Member) sharesRouting(other *Member) bool {
 	ours, oursKnown := m.routing()
 	theirs, theirsKnown := other.routing()
 	return !oursKnown || !theirsKnown || slices.ContainsFunc(ours, func(id aks.ID) bool { return slices.ContainsFunc(theirs, id.Equal) })
@@ -45,9 +48,10 @@ const (
 	Others  = "others"
 )
 
-// arrange orders clusters: those that were begun and not just paused, then one canary, then a wave for each
-// value of a tag, and last those that have none of the values. The canary is the
-// smallest cluster of the first wave that has any, and in a wave small ones go first.
+// arrange orders clusters: those that were begun and not just paused or that need only their code
+// edited, then one canary, then a wave for each value of a tag, and last those that have none of the
+// values. The canary is the smallest cluster of the first wave that has any, and in a wave small
+// ones go first.
 func arrange(members []*Member, tag string, values []string) []wave {
 	waves := []wave{{name: Resumed}, {name: Canary}}
 	const fixed = 2
@@ -58,7 +62,7 @@ func arrange(members []*Member, tag string, values []string) []wave {
 	for _, m := range slices.SortedFunc(slices.Values(members), bySize) {
 		value, _ := Tag(m.Resource, tag)
 		at := len(waves) - 1
-		if i := slices.IndexFunc(values, func(v string) bool { return strings.EqualFold(v, value) }); m.begun && !m.paused {
+		if i := slices.IndexFunc(values, func(v string) bool { return strings.EqualFold(v, value) }); m.begun && !m.paused || m.codeOnly {
 			at = 0
 		} else if i >= 0 {
 			at = fixed + i

@@ -27,6 +27,7 @@ func (m *migration) carryOut(ctx context.Context) error {
 	m.Progress.Status()
 	switch {
 	case err == nil:
+		m.journal.CodeUnproved = m.editor != nil
 		return m.runner.Finish()
 	case errors.Is(err, azure.ErrUnfinished):
 		m.azureState = working

@@ -4,8 +4,10 @@ import (
 	"context"
 	"slices"
 
+	"github.com/akshift/akshift/internal/aks"
 	"github.com/akshift/akshift/internal/editor"
 	"github.com/akshift/akshift/internal/finding"
+	"github.com/akshift/akshift/internal/xslices"
 )
 
 // CodeResult is what became of the user's code.
@@ -15,7 +17,26 @@ type CodeResult struct {
 	Stops     []editor.StopPlan `json:"stops,omitempty"`
 	Proved    bool              `json:"proved"`
 	Rehearsal *editor.Rehearsal `json:"rehearsal,omitempty"`
-	Proof     *editor.Proof     `json:"result,omitempty"`
+	// Edited lists the files that this run changed.
+	Edited []string      `json:"edited"`
+	Proof  *editor.Proof `json:"result,omitempty"`
+	// Stale is set if the run ends with Azure ahead of this copy of the code.
+	Stale bool `json:"stale"`
+	// Warning says, in sentences, which code must not be applied now.
+	Warning string `json:"warning,omitempty"`
+
+	// Unfinished is set if an earlier run took the last step, and its closing plan did not pass.
+	Unfinished bool `json:"-"`
+}
+
+// CodeFindings returns the findings that are about the user's code.
+func (r Result) CodeFindings() finding.List {
+	return xslices.Filter(r.Findings, func(f finding.Finding) bool { return slices.Contains(r.aboutCode, f) })
+}
+
+func (m *migration) noteOfCode(found ...finding.Finding) {
+	m.Note(found...)
+	m.aboutCode.Add(m.Overrides.Apply(found)...)
 }
 
 // previewEdit finds the cluster in the user's code, and works the edit out.
@@ -28,13 +49,20 @@ func (m *migration) previewEdit(ctx context.Context) error {
 		return nil
 	}
 	opened, found, err := m.OpenEditor(ctx, c)
-	m.Note(found...)
+	m.noteOfCode(found...)
 	if opened == nil {
 		return err
 	}
+	// Between two steps, code that lacks the last may still have all that Azure displays.
+	keptUp := false
+	if m.Resumed && len(m.Steps) > 0 {
+		soFar, _, err := opened.Preview(m.Settings().As(c))
+		keptUp = err == nil && !soFar.Needed()
+	}
 	preview, found, err := opened.Preview(m.Settings())
-	m.editor, m.Code = opened, &CodeResult{Preview: preview}
-	m.Note(found...)
+	m.editor, m.codeDiffers = opened, preview.Needed() && !keptUp
+	m.Code = &CodeResult{Preview: preview, Edited: []string{}, Unfinished: m.journal != nil && m.journal.CodeUnproved}
+	m.noteOfCode(found...)
 	return err
 }
 
@@ -43,17 +71,46 @@ func (m *migration) checkCode() error {
 	if m.editor == nil || m.sent {
 		return nil
 	}
-	m.Findings = slices.DeleteFunc(m.Findings, func(shown finding.Finding) bool {
-		return slices.ContainsFunc(m.postponed, func(f finding.Finding) bool { return f.Soften() == shown })
-	})
-	return m.Check(slices.Concat(m.postponed, m.editor.CheckFiles()), nil)
+	softened := xslices.Map(m.postponed, finding.Finding.Soften)
+	m.Findings = xslices.Filter(m.Findings, func(f finding.Finding) bool { return !slices.Contains(softened, f) })
+	m.noteOfCode(slices.Concat(m.postponed, m.editor.CheckFiles())...)
+	return m.Findings.Err()
 }
 
-func (m *migration) proveEdit(ctx context.Context) error {
+// writeEdit notes the settings that Azure shows, and brings the code into step with them.
+func (m *migration) writeEdit(shown aks.Changes) error {
+	m.displayed = shown.Network(m.cluster)
 	if m.editor == nil {
 		return nil
 	}
-	proof, found, err := m.editor.Prove(ctx)
-	m.Code.Proof = &proof
-	return m.Check(found, err)
+	err := m.edit(shown)
+	if err != nil {
+		m.Progress.Warn("do not apply the Terraform code: it could not be edited to say %s: %v", outcome(m.displayed, shown), err)
+	}
+	return err
+}
+
+// writeWholeEdit makes the previewed edit, for a pull request. A blocker stops it, since an apply of
+// that code would start the migration. A check that could not run does not: --apply runs it again.
+func (m *migration) writeWholeEdit() error {
+	if m.editor == nil || m.byHand() || m.Findings.Has(finding.Blocker) {
+		return nil
+	}
+	if m.noteOfCode(m.editor.CheckFiles()...); m.Findings.Has(finding.Blocker) {
+		return nil
+	}
+	err := m.edit(m.Settings())
+	m.codeIsFinal = err == nil
+	return err
+}
+
+// edit makes the code say some settings, unless that is left to the user.
+func (m *migration) edit(settings aks.Changes) error {
+	paths, err := m.editor.Write(settings)
+	for _, path := range paths {
+		m.Progress.Done("edited %s to say %s", path, outcome(settings.Network(m.cluster), settings))
+	}
+	m.Code.Edited = xslices.Unique(append(m.Code.Edited, paths...))
+	m.codeDiffers = err != nil || m.byHand()
+	return err
 }

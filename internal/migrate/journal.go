@@ -36,6 +36,8 @@ type Journal struct {
 	Health   *health.Record `json:"health,omitempty"`
 	Entries  []Entry        `json:"steps"`
 	Finished bool           `json:"finished"`
+	// CodeUnproved is set from the end of a migration with code until the closing plan of that code passes.
+	CodeUnproved bool `json:"codeUnproved,omitempty"`
 }
 
 // Entry records a step.

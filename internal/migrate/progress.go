@@ -4,7 +4,6 @@ import (
 	"context"
 	"time"
 
-	"github.com/akshift/akshift/internal/aks"
 	"github.com/akshift/akshift/internal/azure"
 	"github.com/akshift/akshift/internal/ui"
 )
@@ -51,20 +50,4 @@ func (m *migration) newRunner() *Runner {
 			m.Progress.End(step)
 		},
 	}
-}
-
-// writeEdit notes the settings that Azure shows, and brings the code into step with them.
-func (m *migration) writeEdit(shown aks.Changes) error {
-	m.displayed = shown.Network(m.cluster)
-	if m.editor == nil {
-		return nil
-	}
-	paths, err := m.editor.Write(shown)
-	for _, path := range paths {
-		m.Progress.Done("edited %s to say %s", path, outcome(m.displayed, shown))
-	}
-	if err != nil {
-		m.Progress.Warn("do not apply the Terraform code: it could not be edited to say %s: %v", outcome(m.displayed, shown), err)
-	}
-	return err
 }

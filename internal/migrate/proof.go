@@ -8,6 +8,12 @@ import (
 	"github.com/akshift/akshift/internal/finding"
 )
 
+// ProofAhead is the editor's answer for the stops of a plan.
+type ProofAhead struct {
+	plans []editor.StopPlan
+	found finding.List
+}
+
 // stops returns the points at which a run can end, each with the settings of all steps so far.
 func (p *Plan) stops() []editor.Stop {
 	if len(p.Steps) == 0 {
@@ -39,11 +45,15 @@ func (m *migration) wantsProof() bool {
 	switch {
 	case m.editor == nil || m.Azure == nil:
 		return false
-	case m.Rehearse:
+	case m.Idle() && !m.Code.Needed() && !m.Rehearse:
+		return false // Nothing is written, and the closing plan tells the rest.
+	case m.rehearsing():
 		return !others.Has(finding.Blocker)
 	}
 	return m.Apply && others.Err() == nil && !m.handEditAccepted()
 }
+
+func (m *migration) rehearsing() bool { return m.Rehearse || m.Prove }
 
 // proveAhead has the code planned as each step will leave it, before anything is written.
 func (m *migration) proveAhead(ctx context.Context) error {
@@ -54,20 +64,35 @@ func (m *migration) proveAhead(ctx context.Context) error {
 	if m.byHand() {
 		stops = stops[len(stops)-1:] // Code that akshift does not edit can agree with one stop only.
 	}
-	plans, found, err := m.editor.ProveAhead(ctx, stops)
-	if ctx.Err() != nil {
-		return ctx.Err()
+	proof := m.askEditor(ctx, stops)
+	if err := ctx.Err(); err != nil {
+		return err
 	}
+	m.ProofAhead, m.Code.Stops = proof, proof.plans
+	if len(proof.plans) == len(stops) {
+		last := proof.plans[len(stops)-1]
+		m.Code.Proved = proof.found.Err() == nil && last.Plan.Empty()
+		if m.rehearsing() {
+			m.Code.Rehearsal = m.rehearsalOf(last)
+		}
+		if m.byHand() && last.Plan.Empty() && m.Overrides.Apply(proof.found).Err() == nil {
+			m.takeHandEditAsMade()
+		}
+	}
+	m.noteProof(proof.found)
+	return nil
+}
+
+// askEditor returns the proof. An error is a check that could not run.
+func (m *migration) askEditor(ctx context.Context, stops []editor.Stop) *ProofAhead {
+	if m.EarlierProof != nil {
+		return m.EarlierProof
+	}
+	plans, found, err := m.editor.ProveAhead(ctx, stops)
 	if err != nil {
 		found.Add(finding.New(finding.NotChecked, m.Code.Address, "The edit could not be proved: %v.", err))
 	}
-	m.Code.Stops = plans
-	m.Code.Proved = len(plans) == len(stops) && found.Err() == nil && plans[len(plans)-1].Plan.Empty()
-	if m.Rehearse && len(plans) == len(stops) {
-		m.Code.Rehearsal = m.rehearsalOf(plans[len(plans)-1])
-	}
-	m.noteProof(found)
-	return nil
+	return &ProofAhead{plans, found}
 }
 
 // rehearsalOf returns the plans of the last stop as those of a rehearsal.
@@ -81,11 +106,14 @@ func (m *migration) rehearsalOf(last editor.StopPlan) *editor.Rehearsal {
 	return &editor.Rehearsal{WithoutEdit: last.WithoutEdit, WithEdit: last.Plan}
 }
 
-// noteProof adds the findings of the proof, and takes away those that it has answered.
+// takeHandEditAsMade drops the findings that a proof of the code as it is has answered.
+func (m *migration) takeHandEditAsMade() {
+	m.Findings, m.Code.ManualEdits = m.Findings.Without(finding.CodeNeedsHandEdit), []editor.ManualEdit{}
+	m.codeDiffers, m.codeIsFinal = false, true
+}
+
+// noteProof adds the findings of the proof. Those that are not to stop the run here become warnings.
 func (m *migration) noteProof(found finding.List) {
-	if m.Code.Proved {
-		m.Findings, m.Code.ManualEdits = m.Findings.Without(finding.CodeNeedsHandEdit), []editor.ManualEdit{}
-	}
 	// Azure may be ahead of the code already, and then the edit cannot wait for a proof.
 	catchingUp := m.Apply && (m.Underway || m.Resumed || m.Idle())
 	for _, f := range found {
@@ -95,6 +123,30 @@ func (m *migration) noteProof(found finding.List) {
 		case stands && catchingUp && f.Severity == finding.Unchecked:
 			m.postponed, f = append(m.postponed, f), f.Soften()
 		}
-		m.Note(f)
+		m.noteOfCode(f)
 	}
+}
+
+// proveEdit plans the code against the live cluster, and has the journal say so if that passes.
+func (m *migration) proveEdit(ctx context.Context) error {
+	if m.editor == nil {
+		return nil
+	}
+	proof, found, err := m.editor.Prove(ctx)
+	if proof.Plan != nil {
+		m.Code.Proof = &proof
+		m.codeDiffers = m.codeDiffers && !proof.Plan.Empty()
+	}
+	m.noteOfCode(found...)
+	if err := m.Check(nil, err); err != nil {
+		return err
+	}
+	m.Code.Unfinished = false
+	// A run that had no step to take has stored no journal of its own.
+	stored, err := LoadJournal(m.journalPath(), m.cluster)
+	if err != nil || stored == nil || !stored.CodeUnproved {
+		return err
+	}
+	stored.CodeUnproved = false
+	return stored.Save(m.journalPath())
 }

@@ -22,10 +22,16 @@ type Options struct {
 	// OwnFailuresOnly limits [Goal.Reconcile] to a cluster whose migration akshift began.
 	OwnFailuresOnly bool
 	Rehearse, Apply bool
-	Overrides       finding.Overrides
-	Pace            poll.Pace
-	Gates           Gates
-	Limits          Limits
+	// Write makes the whole edit of the code and nothing else. It does not go with Apply.
+	Write bool
+	// Prove asks for the proof of a rehearsal, without its steps.
+	Prove bool
+	// EarlierProof, if not nil, is from a run on the same cluster and code, and is not made again.
+	EarlierProof *ProofAhead
+	Overrides    finding.Overrides
+	Pace         poll.Pace
+	Gates        Gates
+	Limits       Limits
 	// Approved, if not nil, holds the only steps that may be taken.
 	Approved *SavedPlan
 	// Consented, if not nil, is from the result of an earlier plan that the user has confirmed.
@@ -82,6 +88,11 @@ type Result struct {
 	Resumed, Started bool `json:"-"`
 	// Paused is set if the migration stands between two steps, with its gates passed.
 	Paused bool `json:"-"`
+	// ProofAhead is nil if none was tried.
+	ProofAhead *ProofAhead `json:"-"`
+
+	// aboutCode holds the findings that came from the editor.
+	aboutCode finding.List
 }
 
 // Obstacle returns an error if a finding forbids going on. That Azure is still working does
@@ -100,6 +111,9 @@ type migration struct {
 	inside  *kube.Client
 	editor  editor.Editor
 	runner  *Runner
+	// codeDiffers is set while the code is known to lack something that Azure displays, and
+	// codeIsFinal once it says where the migration ends, whatever Azure displays.
+	codeDiffers, codeIsFinal bool
 	// postponed holds the reasons why no proof was made, while they stop only the next write to Azure.
 	postponed finding.List
 	// remaining holds the plan's steps that are not done.
@@ -145,6 +159,7 @@ func Run(ctx context.Context, opts Options, deps Deps) (Result, error) {
 			m.warnIfUnenforced()
 		}
 	}
+	m.warnOfCode()
 	return m.Result, finding.Failure(err)
 }
 
@@ -162,6 +177,9 @@ func (m *migration) run(ctx context.Context) error {
 	m.Present(m.Result)
 	if err := m.rehearse(ctx); err != nil {
 		return err
+	}
+	if m.Write {
+		return m.writeWholeEdit()
 	}
 	if err := m.Obstacle(); err != nil || !m.Apply || !m.Ready {
 		return err
@@ -225,7 +243,9 @@ func (m *migration) rehearse(ctx context.Context) error {
 		return nil
 	}
 	rehearsal, found, err := m.editor.Rehearse(ctx, server)
-	m.Code.Rehearsal = &rehearsal
-	m.Note(found...)
+	if rehearsal.WithoutEdit != nil {
+		m.Code.Rehearsal = &rehearsal
+	}
+	m.noteOfCode(found...)
 	return err
 }

@@ -24,6 +24,8 @@ type Options struct {
 	// Namespace limits the search for Kubernetes objects.
 	Namespace string
 	Apply     bool
+	// Write makes the edit of the Terraform code and nothing else. It does not go with Apply.
+	Write     bool
 	Overrides finding.Overrides
 }
 
@@ -46,6 +48,8 @@ type Result struct {
 	// Objects are the Kubernetes objects to delete, and Terraform the edit.
 	Objects   []string           `json:"objects"`
 	Terraform *terraform.Release `json:"terraform,omitempty"`
+	// Edited lists the files that Write changed.
+	Edited []string `json:"edited,omitempty"`
 	// Released is set if the manager has let go.
 	Released bool `json:"released"`
 	finding.Collector
@@ -82,11 +86,24 @@ func (j *Job) run(ctx context.Context) error {
 		return err
 	}
 	j.Present(j.Result)
-	if !j.Apply || !j.Holds || j.Findings.Has(finding.Blocker) {
+	switch {
+	case !j.Holds || j.Findings.Has(finding.Blocker):
+		return nil
+	case j.Write:
+		return j.write()
+	case !j.Apply:
 		return nil
 	}
 	if err := j.Confirm(ctx); err != nil {
 		return err
 	}
 	return letGo(ctx)
+}
+
+func (j *Job) write() (err error) {
+	j.Edited, err = j.Terraform.Edit()
+	for _, path := range j.Edited {
+		j.Progress.Done("edited %s", path)
+	}
+	return err
 }

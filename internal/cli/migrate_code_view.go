@@ -1,0 +1,128 @@
+package cli
+
+import (
+	"slices"
+
+	"github.com/akshift/akshift/internal/editor"
+	"github.com/akshift/akshift/internal/finding"
+	"github.com/akshift/akshift/internal/fleet"
+	"github.com/akshift/akshift/internal/migrate"
+	"github.com/akshift/akshift/internal/ui"
+	"github.com/akshift/akshift/internal/xslices"
+)
+
+// writeEdit prints the edit of something, and the plans that prove it.
+func writeEdit(w *ui.Writer, of string, code *migrate.CodeResult) {
+	if code.Diff != "" {
+		w.Heading("Terraform edit of %s", of)
+		w.Diff(code.Diff)
+	}
+	if len(code.Stops) > 0 {
+		w.Heading("Terraform's plan of %s after each step", of)
+	}
+	for _, stop := range code.Stops {
+		w.Prose("  ", "%s: %s.", stop.After, stop.Plan)
+	}
+}
+
+const (
+	notProved     = "The edit is not proved yet: --rehearse proves it with a real plan, and so does --apply before its first write."
+	importPending = "The state does not hold everything yet: your next apply imports it from %s. Delete that file then, or another environment of this code may import the same cluster."
+)
+
+// writeIfUnproved says so of a run that has an edit, and was not asked for a proof.
+func (o *migrateCommand) writeIfUnproved(w *ui.Writer, codes ...*migrate.CodeResult) {
+	if !o.rehearse && !o.consent.apply && slices.ContainsFunc(codes, func(c *migrate.CodeResult) bool { return c != nil && c.Diff != "" }) {
+		w.Break()
+		w.Prose("", notProved)
+	}
+}
+
+// writeFleetEdits prints each member's edit, and what stands in the way of it.
+func (o *migrateCommand) writeFleetEdits(w *ui.Writer, r fleet.Result) {
+	for _, m := range r.Members {
+		name, found := m.ID.Short(), m.Migration.CodeFindings().Without(finding.PausePipeline, finding.CodeUnguarded)
+		if m.Code != nil {
+			writeEdit(w, name, m.Code)
+		}
+		if len(found) > 0 {
+			w.Heading("The code of %s", name)
+			w.Findings(found)
+		}
+	}
+	o.writeIfUnproved(w, xslices.Map(r.Members, func(m *fleet.Member) *migrate.CodeResult { return m.Code })...)
+}
+
+func writeRehearsal(w *ui.Writer, r migrate.Result, code *migrate.CodeResult) {
+	ofTwin := code.Rehearsal != nil && len(code.Stops) == 0
+	if len(r.Rehearsed) > 0 || ofTwin {
+		w.Heading("Rehearsal: %d of %s succeeded", len(r.Rehearsed), ui.Count(len(r.Steps), "step"))
+		if ofTwin {
+			writeRehearsalPlans(w, code.Rehearsal)
+		}
+		w.Prose("  ", "This is what the tools do against a model of the cluster, not what Azure will accept.")
+	}
+	if code.Rehearsal != nil && !ofTwin {
+		w.Heading("Terraform's plan once the cluster has migrated")
+		writeRehearsalPlans(w, code.Rehearsal)
+	}
+}
+
+func writeRehearsalPlans(w *ui.Writer, plans *editor.Rehearsal) {
+	w.Prose("  Without the edit: ", "%s", plans.WithoutEdit)
+	if plans.WithEdit != nil {
+		w.Prose("  With the edit:    ", "%s", plans.WithEdit)
+	}
+}
+
+// writeConclusion sums up a run with --write.
+func writeConclusion(r migrate.Result) string {
+	switch {
+	case r.Findings.Has(finding.Blocker):
+		return "Blocked, so the code is not edited."
+	case r.Code == nil:
+		return "There is no code to edit."
+	case len(r.Code.ManualEdits) > 0:
+		return "The code is not edited: that is left to you, as the findings say."
+	case len(r.Code.Edited) == 0:
+		return "The code needs no edit."
+	case r.Findings.Has(finding.Unchecked):
+		return "Edited " + ui.Count(len(r.Code.Edited), "file") + ", and nothing else. No blocker was found, but not everything is known."
+	}
+	return "Edited " + ui.Count(len(r.Code.Edited), "file") + ", and nothing else."
+}
+
+// codeWarning returns the paragraph, if any, that says which code must not be applied.
+func codeWarning(r migrate.Result) []string {
+	if r.Code == nil || r.Code.Warning == "" {
+		return nil
+	}
+	return []string{r.Code.Warning}
+}
+
+// fleetCodeWarnings returns a paragraph for each warning, with the clusters that it is about. Those
+// about stale code come last.
+func fleetCodeWarnings(r fleet.Result) []string {
+	warned := xslices.Filter(r.Members, func(m *fleet.Member) bool { return m.Code != nil && m.Code.Warning != "" })
+	stale := xslices.Filter(warned, func(m *fleet.Member) bool { return m.Code.Stale })
+	warned = append(xslices.Filter(warned, func(m *fleet.Member) bool { return !m.Code.Stale }), stale...)
+	warnings := xslices.Unique(xslices.Map(warned, func(m *fleet.Member) string { return m.Code.Warning }))
+	return xslices.Map(warnings, func(warning string) string {
+		about := xslices.Filter(warned, func(m *fleet.Member) bool { return m.Code.Warning == warning })
+		return xslices.Join(xslices.Map(about, func(m *fleet.Member) string { return m.ID.Short() }), ", ") + ": " + warning
+	})
+}
+
+// endWith makes paragraphs the last lines of the run, in any format and after any error.
+func (o *migrateCommand) endWith(paragraphs []string) {
+	o.lastLines = func(failed bool) {
+		w := o.beside()
+		if failed {
+			w = o.Err
+		}
+		for _, text := range paragraphs {
+			w.Break()
+			w.Prose("", "%s", text)
+		}
+	}
+}

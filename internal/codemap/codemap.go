@@ -1,0 +1,87 @@
+// Package codemap reads the file of --code, which says where the code of each cluster is.
+package codemap
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/akshift/akshift/internal/aks"
+	"github.com/akshift/akshift/internal/editor"
+	"github.com/akshift/akshift/internal/finding"
+)
+
+// Location is a Terraform root module, and the way in which it is run for one cluster.
+type Location struct {
+	Dir      string
+	VarFiles []string
+	// Vars holds KEY=VALUE. A value may be a secret.
+	Vars []string
+	// Workspace is "" for the one that is selected.
+	Workspace string
+}
+
+// Locations holds those of clusters, by [aks.ID.Key].
+type Locations map[string]Location
+
+// Everywhere returns the locations of clusters that are all in one.
+func Everywhere(location Location, clusters []aks.ID) Locations {
+	all := Locations{}
+	for _, id := range clusters {
+		all[id.Key()] = location
+	}
+	return all
+}
+
+// File is one that was read.
+type File struct {
+	path    string
+	entries []entry
+}
+
+type entry struct {
+	// cluster is a resource ID, group/name or a name.
+	cluster string
+	line    int
+	Location
+}
+
+func (e entry) names(id aks.ID) bool {
+	return slices.ContainsFunc([]string{string(id), id.Short(), id.Name()}, func(name string) bool { return strings.EqualFold(name, e.cluster) })
+}
+
+// Locate returns the locations of those clusters that have an entry. No two entries may name one
+// cluster, and no entry two: the wrong one would have its code edited.
+func (f *File) Locate(clusters []aks.ID) (Locations, error) {
+	found, taken := Locations{}, map[int]aks.ID{}
+	for _, id := range clusters {
+		var at []int
+		for i, e := range f.entries {
+			if e.names(id) {
+				at = append(at, i)
+			}
+		}
+		if len(at) == 0 {
+			continue
+		}
+		e := f.entries[at[0]]
+		if len(at) > 1 {
+			return nil, f.errorAt(f.entries[at[1]].line, "%s has an entry on line %d too: keep one of them", id.Short(), e.line)
+		}
+		if other, ok := taken[at[0]]; ok {
+			return nil, f.errorAt(e.line, "%s names both %s and %s: give each an entry, by its resource ID", e.cluster, other, id)
+		}
+		found[id.Key()], taken[at[0]] = e.Location, id
+	}
+	return found, nil
+}
+
+// Unlisted takes the place of opening an editor, for a cluster that has no entry.
+func (f *File) Unlisted(_ context.Context, c *aks.Cluster) (editor.Editor, finding.List, error) {
+	return nil, finding.List{finding.New(finding.CodeNotListed, c.Name(), "%s has no entry for %s.", f.path, c.ID().Short())}, nil
+}
+
+func (f *File) errorAt(line int, format string, args ...any) error {
+	return fmt.Errorf("%s:%d: %s", f.path, line, fmt.Sprintf(format, args...))
+}
