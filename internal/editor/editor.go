@@ -67,6 +67,10 @@ type ManualEdit struct {
 	Name  string `json:"name"`
 	Value string `json:"value"`
 	Why   string `json:"why"`
+	// Shared is set if other clusters use that place too.
+	Shared bool `json:"shared,omitempty"`
+	// Module, if set, is the downloaded module that has no input for it.
+	Module string `json:"module,omitempty"`
 }
 
 // Position is a line of a file.

@@ -62,6 +62,18 @@ func Apply(changes ...Change) error {
 	return nil
 }
 
+// CheckWritable returns an error if a file is read-only, or its folder takes no new one. It changes nothing.
+func CheckWritable(path string) error {
+	if info, err := os.Stat(path); err == nil && info.Mode().Perm()&0o222 == 0 {
+		return fmt.Errorf("cannot write %s: it is read-only", path)
+	}
+	d, err := stage(path, nil, 0o600)
+	if err == nil {
+		d.discard()
+	}
+	return err
+}
+
 // revert undoes changes, but for those that someone has built on since.
 func revert(changes []Change) error {
 	var errs []error

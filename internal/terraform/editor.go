@@ -15,7 +15,6 @@ import (
 	"github.com/akshift/akshift/internal/statedir"
 	"github.com/akshift/akshift/internal/terraform/source"
 	"github.com/akshift/akshift/internal/ui"
-	"github.com/akshift/akshift/internal/xslices"
 )
 
 // Editor keeps the user's own Terraform in step with a cluster that changes outside it. It is an
@@ -29,8 +28,13 @@ type Editor struct {
 	// goal is that of the preview, and manual is set if that left the edit to the user.
 	goal   source.Goal
 	manual bool
-	// identityMoved is set once the cluster has shown the identity of the goal.
-	identityMoved bool
+	// previewed is the whole edit. written holds what Write has made of the previewed code so far, by path.
+	previewed []safefile.Change
+	written   map[string]safefile.Change
+	// shownIdentity is the one that Write was last given.
+	shownIdentity source.Identity
+	// appliedPodCIDR is the pod range in the state.
+	appliedPodCIDR string
 }
 
 // EditorOptions says where the code is, and what will be asked of its [Editor].
@@ -67,7 +71,7 @@ func (e *Editor) findCode() (finding.List, error) {
 	root, c, state := e.Root, e.cluster, e.state
 	code, err := root.Find(c.ID(), state.addressOf(c.ID()))
 	if missing, ok := errors.AsType[*source.NotFoundError](err); ok {
-		return finding.List{finding.New(finding.CodeNotFound, root.Dir, "%s.", missing.Reason)}, nil
+		return finding.List{notFound(root, missing)}, nil
 	}
 	if err != nil {
 		return nil, err
@@ -76,7 +80,7 @@ func (e *Editor) findCode() (finding.List, error) {
 		switch {
 		case h.Address != code.Address:
 		case h.ID.Equal(c.ID()):
-			code.AppliedPodCIDR = state.doc.Get(h.path + ".attributes.network_profile.0.pod_cidr").Text()
+			e.appliedPodCIDR = state.doc.Get(h.path + ".attributes.network_profile.0.pod_cidr").Text()
 		default:
 			return finding.List{finding.New(finding.CodeNotFound, root.Dir, "%s has its name, and in the state is another cluster: %s.", h.Address, h.ID).
 				Fix("Name this cluster's own folder, and select its workspace and backend there.")}, nil
@@ -86,25 +90,43 @@ func (e *Editor) findCode() (finding.List, error) {
 	return nil, nil
 }
 
+func notFound(root source.Root, missing *source.NotFoundError) finding.Finding {
+	f := finding.New(finding.CodeNotFound, root.Dir, "%s.", missing.Reason)
+	if missing.Remedy != "" {
+		return f.Fix("%s", missing.Remedy)
+	}
+	return f
+}
+
 // Preview implements [editor.Editor].
 func (e *Editor) Preview(settings aks.Changes) (editor.Preview, finding.List, error) {
 	e.goal = e.goalOf(settings)
-	edit, err := e.code.Edit(e.goal)
-	if err != nil {
-		return editor.Preview{}, nil, err
-	}
+	edit := e.code.Edit(e.goal)
 	for _, d := range settings.Differing() {
 		if !aks.InNetwork(d.Path) && (!inIdentity(d) || e.goal.Identity == source.Identity{}) {
 			other := editor.ManualEdit{At: e.code.At, Name: d.Property(), Value: d.To.String(), Why: "it edits only the network and the managed identity"}
 			edit.Manual = append(edit.Manual, other)
 		}
 	}
-	e.manual = len(edit.Manual) > 0
+	e.manual, e.previewed = len(edit.Manual) > 0, edit.Files
 
-	preview := editor.Preview{Address: e.code.Address, Diff: diff(edit.Files), ManualEdits: append([]editor.ManualEdit{}, edit.Manual...)}
-	var found finding.List
-	for _, h := range edit.Manual {
-		found.Add(finding.New(finding.CodeNeedsHandEdit, e.code.Address, "%s: set %s to %s for this cluster. akshift does not, as %s.", h.At, h.Name, h.Value, h.Why))
+	limits := e.providerLimits()
+	preview := editor.Preview{
+		Address: e.code.Address, Diff: diff(edit.Files), ManualEdits: append([]editor.ManualEdit{}, edit.Manual...), EarlyApply: e.earlyApply(limits),
+	}
+	return preview, slices.Concat(e.editFindings(edit), e.checkProvider(limits), e.codeFindings()), nil
+}
+
+func (e *Editor) editFindings(edit source.Edit) (found finding.List) {
+	for _, m := range edit.Manual {
+		f := finding.New(finding.CodeNeedsHandEdit, e.code.Address, "%s.", manualStep(m))
+		switch {
+		case m.Module != "":
+			f = f.Fix("Release a version of the module that passes %s on, or move to one that does. Then run the same command again.", m.Name)
+		case m.Shared:
+			f = f.Fix("Leave the shared value as it is for the others: take it from a variable whose default is the old value, and set that for this cluster alone. Then run the same command again.")
+		}
+		found.Add(f)
 	}
 	if len(edit.Files)+len(edit.Manual) > 0 {
 		found.Add(finding.New(finding.PausePipeline, e.code.Root.Dir, "Any copy of this code without the edit will plan to replace or change the cluster."))
@@ -112,16 +134,56 @@ func (e *Editor) Preview(settings aks.Changes) (editor.Preview, finding.List, er
 			found.Add(finding.New(finding.CodeUnguarded, e.code.Address, "The resource at %s has no prevent_destroy.", e.code.At))
 		}
 	}
-	return preview, found, nil
+	return found
+}
+
+// manualStep says what the user must do, without a full stop.
+func manualStep(m editor.ManualEdit) string {
+	if m.Module != "" {
+		return fmt.Sprintf("%s: %s has no input that reaches %s, which must become %s. The module needs a new release first", m.At, m.Module, m.Name, m.Value)
+	}
+	return fmt.Sprintf("%s: set %s to %s for this cluster. akshift does not, as %s", m.At, m.Name, m.Value, m.Why)
+}
+
+// codeFindings says what else there is to know of the code.
+func (e *Editor) codeFindings() (found finding.List) {
+	if e.code.Assumed {
+		found.Add(finding.New(finding.CodeAssumed, e.code.Address, "The name at %s is computed, and may be %s.", e.code.At, e.cluster.Name()))
+	}
+	for _, m := range e.code.Absent {
+		found.Add(finding.New(finding.ModuleMissing, m.Address, "Its source %s has no Terraform files.", m.Source).At(m.At.File, m.At.Line))
+	}
+	if e.cluster.Kubenet() && e.goal.Network.Mode == aks.Overlay {
+		for _, r := range e.code.InRouteTable(e.cluster.NodeGroupID().Name()) {
+			found.Add(finding.New(finding.RouteTableDeleted, r.To, "It needs the route table in %s, which the move deletes. After that, an apply of this code fails.", e.cluster.NodeGroupID().Name()).
+				Fix("Move it to a route table of your own, or take it out of the code, before the next apply.").At(r.At.File, r.At.Line))
+		}
+	}
+	return found
 }
 
 // goalOf returns what the code must say for the cluster to have some settings.
 func (e *Editor) goalOf(settings aks.Changes) source.Goal {
-	goal := source.Goal{Network: settings.Network(e.cluster)}
+	now := e.cluster.Network()
+	goal := source.Goal{Network: settings.Network(e.cluster), Profile: map[string]string{}}
+	// Code that has yet to be migrated is taken to have the live range. The proof would show if it has not.
+	pending := now != e.goal.Network && (e.goal.Network != aks.Network{} || now != goal.Network)
+	goal.KeepsPodCIDR = goal.Network.PodCIDR == e.appliedPodCIDR || pending && goal.Network.PodCIDR == now.PodCIDR
 	if slices.ContainsFunc(settings, inIdentity) {
 		goal.Identity = identityOf(settings.Apply(e.cluster.Doc))
 	}
+	for _, d := range profileDefaults {
+		if live := e.cluster.Property("networkProfile." + d.property); live.Text() != "" && !live.Is(d.value) {
+			goal.Profile[d.attribute] = live.Text()
+		}
+	}
 	return goal
+}
+
+// profileDefaults are the other attributes that a new network_profile sets, unless it says otherwise.
+var profileDefaults = []struct{ attribute, property, value string }{
+	{"outbound_type", "outboundType", "loadBalancer"},
+	{"load_balancer_sku", "loadBalancerSku", "standard"},
 }
 
 func inIdentity(d aks.Change) bool { return d.Path.HasPrefix(jsondoc.Path{"identity"}) }
@@ -144,51 +206,3 @@ func diff(files []safefile.Change) string {
 	}
 	return all.String()
 }
-
-// Write implements [editor.Editor].
-func (e *Editor) Write(settings aks.Changes) ([]string, error) {
-	if e.manual {
-		return nil, nil
-	}
-	goal := e.goalOf(settings)
-	moved := goal.Identity.Equal(e.goal.Identity)
-	undone := e.identityMoved && !moved && slices.ContainsFunc(settings, inIdentity)
-	e.identityMoved = e.identityMoved || moved
-	if !moved && !undone {
-		goal.Identity = source.Identity{} // Its step is yet to come.
-	}
-
-	edit, err := e.code.Edit(goal)
-	if err == nil && len(edit.Manual) > 0 && goal.Network.Engine == aks.NoEngine {
-		// Code that names an engine too early plans an update. Code that stays on
-		// the old mode for want of that edit plans a replacement.
-		goal.Network.Engine = e.goal.Network.Engine
-		edit, err = e.code.Edit(goal)
-	}
-	switch {
-	case err != nil:
-		return nil, err
-	case undone && (goal.Identity == source.Identity{} || len(edit.Manual) > 0):
-		return nil, fmt.Errorf("%s: the cluster has its old identity again, and akshift cannot put that block back: restore it from version control", e.code.At)
-	}
-	return writeEdit(edit.Files)
-}
-
-func writeEdit(files []safefile.Change) ([]string, error) {
-	if err := safefile.Apply(files...); err != nil {
-		return nil, err
-	}
-	return xslices.Map(files, func(c safefile.Change) string { return c.Path }), nil
-}
-
-// editAt returns what Write would change, from the code as it was previewed, once the cluster has some settings.
-func (e *Editor) editAt(settings aks.Changes) ([]safefile.Change, error) {
-	if e.manual {
-		return nil, nil
-	}
-	edit, err := e.code.Edit(e.goalOf(settings))
-	return edit.Files, err
-}
-
-// CheckFiles implements [editor.Editor].
-func (e *Editor) CheckFiles() finding.List { return nil }

@@ -38,10 +38,7 @@ func (e *Editor) Rehearse(ctx context.Context, server *twin.Server) (editor.Rehe
 // and then with the edit.
 func (e *Editor) planCopies(ctx context.Context, server *twin.Server) (c editor.Rehearsal, _ error) {
 	p := e.program
-	needs, err := e.code.Needs()
-	if err != nil {
-		return c, err
-	}
+	needs := e.code.Needs()
 	for _, typ := range needs.Types {
 		if !slices.ContainsFunc(offline, func(prefix string) bool { return strings.HasPrefix(typ, prefix) }) {
 			return c, fmt.Errorf("%s depends on %s, which a rehearsal cannot point away from the real world: rehearse without --terraform", e.code.Address, typ)
@@ -81,7 +78,7 @@ func (e *Editor) planCopies(ctx context.Context, server *twin.Server) (c editor.
 	if err != nil || e.manual {
 		return c, err
 	}
-	edit, err := e.code.Edit(e.goal)
+	edit := e.code.Edit(e.goal)
 	for _, file := range edit.Files {
 		err = errors.Join(err, writeFile(s.path(file.Path), file.New))
 	}
@@ -158,7 +155,7 @@ func (s scratchCopy) path(original string) string {
 
 // fill copies the code, and overrides its backend and its providers' logins.
 func (s scratchCopy) fill(needs source.Needs, root source.Root) error {
-	errs := xslices.Map(append(needs.Dirs, filepath.Join(root.Dir, ".terraform", "modules")), s.copyTree)
+	errs := xslices.Map(append([]string{root.Dir}, filepath.Join(root.Dir, ".terraform", "modules")), s.copyTree)
 	for _, path := range root.VarFiles {
 		errs = append(errs, copyFile(path, s.path(path)))
 	}

@@ -3,7 +3,6 @@ package terraform
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/hashicorp/go-version"
@@ -122,25 +121,8 @@ func (f Folder) unsupportedProvider() string {
 	return ""
 }
 
-// allows reports whether the folder's constraint admits a release from first up
-// to, but without, end. If it does, then it admits first, a version that it
-// names, or the patch after one.
+// allows reports whether the folder's constraint admits a release from first up to, but without, end.
 func (f Folder) allows(first, end string) bool {
 	required, _ := f.requirement()
-	constraints, err := version.NewConstraint(fmt.Sprintf("%s, >= %s, < %s", required.constraint, first, end))
-	if err != nil {
-		return true // Terraform will say what is wrong with it.
-	}
-	for _, named := range regexp.MustCompile(`\d+(\.\d+)*`).FindAllString(constraints.String(), -1) {
-		v, err := version.NewVersion(named)
-		if err != nil {
-			continue
-		}
-		n := v.Segments()
-		next, _ := version.NewVersion(fmt.Sprintf("%d.%d.%d", n[0], n[1], n[2]+1))
-		if constraints.Check(v) || next != nil && constraints.Check(next) {
-			return true
-		}
-	}
-	return false
+	return source.Admits(required.constraint, ">= "+first, "< "+end)
 }

@@ -33,7 +33,11 @@ func PlanRelease(root source.Root, cluster aks.ID, state State) (*Release, findi
 	r := &Release{Addresses: []string{}, root: root, state: state}
 	belongs := map[string]bool{}
 	for _, h := range state.instances() {
-		if kind := azurerm.Kinds[h.typ]; strings.HasPrefix(string(kind), "Microsoft.ContainerService/") || kind == aks.KindExtension {
+		kind := azurerm.Kinds[h.typ]
+		if strings.HasPrefix(string(h.typ), "azapi_") && h.ID.Valid() {
+			kind = h.ID.Kind()
+		}
+		if strings.HasPrefix(string(kind), "Microsoft.ContainerService/") || kind == aks.KindExtension {
 			belongs[h.Address] = h.ID.Within(cluster) || cluster.Equal(aks.ID(state.doc.Get(h.path+".attributes.kubernetes_cluster_id").Text()))
 			if belongs[h.Address] {
 				r.held = append(r.held, h.Address)
@@ -41,12 +45,15 @@ func PlanRelease(root source.Root, cluster aks.ID, state State) (*Release, findi
 		}
 	}
 	code, err := root.Find(cluster, state.addressOf(cluster))
+	if err == nil && code.Assumed {
+		err = &source.NotFoundError{Reason: "The name of " + code.Address + " is computed, and the state does not show that it is " + cluster.Name(), Several: true}
+	}
 	if missing, ok := errors.AsType[*source.NotFoundError](err); ok {
 		switch {
 		case len(r.held) > 0: // The edit is made. A plan will tell whether it is the right one.
 			return r, nil, nil
-		case missing.Several:
-			return r, finding.List{finding.New(finding.CodeNotFound, root.Dir, "%s.", missing.Reason)}, nil
+		case missing.Several, missing.Unread && len(state.instances()) == 0:
+			return r, finding.List{notFound(root, missing)}, nil
 		}
 		return r, finding.List{finding.New(finding.NothingToRelease, root.Dir, "%s.", missing.Reason)}, nil
 	}
@@ -66,8 +73,8 @@ func PlanRelease(root source.Root, cluster aks.ID, state State) (*Release, findi
 			addresses = []string{code.Address}
 		}
 		found.Add(finding.New(finding.ReleaseByHand, code.Address, "akshift makes no edit, as %s.", removal.Obstacle).
-			Fix("Pause what applies this code. Run `terraform %s state rm %s`, and take this cluster out of the code or its variables. "+
-				"Until you have, an apply tries to make it again.", shell.Quote("-chdir="+r.root.Dir), shell.Join(addresses...)))
+			Fix("Pause what applies this code. Run `%s state rm %s`, and take this cluster out of the code or its variables. "+
+				"Until you have, an apply tries to make it again.", commandIn(r.root), shell.Join(addresses...)))
 	}
 	if len(removal.Others) > 0 {
 		found.Add(finding.New(finding.ReleaseTakesOthers, code.Address, "Its module goes as a whole, with %s.", strings.Join(removal.Others, ", ")).
@@ -77,6 +84,18 @@ func PlanRelease(root source.Root, cluster aks.ID, state State) (*Release, findi
 		found.Add(finding.New(finding.ReferenceRemains, ref.To, "Once edited, the code still refers to it here.").At(ref.At.File, ref.At.Line))
 	}
 	return r, found, nil
+}
+
+// commandIn returns the start of a command that runs Terraform on a root module or a unit.
+func commandIn(root source.Root) string {
+	if root.IsUnit() {
+		return shell.Join("terragrunt", "--working-dir", root.Dir, "run", "--")
+	}
+	command := shell.Join("terraform", "-chdir="+root.Dir)
+	if workspace := root.WorkspaceName(); workspace != "default" {
+		command = "TF_WORKSPACE=" + shell.Quote(workspace) + " " + command
+	}
+	return command
 }
 
 // Empty reports whether there is nothing to do.

@@ -3,6 +3,7 @@ package source
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -12,133 +13,179 @@ import (
 
 	"github.com/akshift/akshift/internal/aks"
 	"github.com/akshift/akshift/internal/editor"
+	"github.com/akshift/akshift/internal/safefile"
+	"github.com/akshift/akshift/internal/xslices"
 )
 
-const (
-	clusterType = "azurerm_kubernetes_cluster"
-	poolType    = "azurerm_kubernetes_cluster_node_pool"
-)
-
-// Cluster is the resource in a root module that stands for one AKS cluster.
+// Cluster is the resource in a root module that stands for one AKS cluster. It keeps the code as
+// it was first read.
 type Cluster struct {
 	Address string
 	// At is the resource block, or the user's call of the module that holds it.
 	At editor.Position
-	// Guarded is set if it has prevent_destroy.
-	Guarded bool
+	// Guarded is set if it has prevent_destroy, and Azapi if it is an azapi_resource.
+	Guarded, Azapi bool
+	// APIVersion is that of an azapi_resource, if it is known.
+	APIVersion string
+	// Assumed is set if its name is computed, and it was taken because no other resource can be the cluster.
+	Assumed bool
 	// Pools maps the names of its pools in the code to their addresses.
 	Pools map[string]string
 	// Imported lists the addresses that the root module has an import block for.
 	Imported []string
 	// Root has the var files under which the code describes this cluster.
 	Root Root
+	// Modules are the folders on the way from the root module to the resource.
+	Modules []string
+	// Absent lists the local modules that are missing, each once.
+	Absent []Absent
 	// Repository is the absolute path of a folder that holds all that the code reads.
 	Repository string
 	// SharedWith names another environment that is run from the same root module, if there may be one.
 	SharedWith string
-	// AppliedPodCIDR, which the caller may set, is the pod range in the state. A
-	// computed range is taken to be this one.
-	AppliedPodCIDR string
 
 	id aks.ID
-	// asked is the root as the user gave it.
-	asked Root
+	// codeAddress is the address with [*] for each key that is computed.
+	codeAddress string
+	original    *revision
+	repo        *repository
+	// ours are the deployments that the user may mean, as they are on disk. All make this cluster.
+	ours []*evaluation
+	*others
 }
 
-// NotFoundError says why no one resource stands for a cluster.
-type NotFoundError struct {
-	Reason string
-	// Several is set if the code may well hold the cluster, in one of several places.
-	Several bool
-}
+// chosen returns the deployment of [Cluster.Root].
+func (c *Cluster) chosen() *deployment { return c.ours[len(c.ours)-1].deployment }
 
-func (e *NotFoundError) Error() string { return e.Reason }
+// resource returns the cluster in a revision of that deployment, or nil.
+func (c *Cluster) resource(r *revision) *instance {
+	if r == c.original {
+		return c.ours[len(c.ours)-1].root.at(c.codeAddress)
+	}
+	return r.evaluate(c.chosen()).root.at(c.codeAddress)
+}
 
 // Find returns the resource for a cluster. It goes by its address in state if
 // that is not "", else by an import block, else by its name and resource group.
 func (r Root) Find(id aks.ID, address string) (*Cluster, error) {
-	r.Dir = filepath.Clean(r.Dir)
-	c, err := r.load(nil)
+	r.Dir, r.Workspace = filepath.Clean(r.Dir), r.WorkspaceName()
+	c := &Cluster{id: id, Address: address, Pools: map[string]string{}, original: &revision{disk: newDisk(r.Dir)}}
+	r.VarFiles = xslices.Map(r.VarFiles, c.original.name)
+	asked := c.original.evaluate(&deployment{Root: r})
+	if err := cmp.Or(asked.err, asked.checkCalls(asked.root.module, nil, map[string]bool{})); err != nil {
+		return nil, err
+	}
+	c.repo = c.original.index(r.Dir, append(slices.Clip(r.VarFiles), asked.workDir))
+	c.readImports(asked)
+
+	matches, err := c.match(c.candidates(asked))
 	if err != nil {
 		return nil, err
 	}
-	found := &Cluster{id: id, asked: r, Root: r, Address: address, Pools: map[string]string{}}
-	for _, b := range c.scopes[0].imports {
+	in := matches[len(matches)-1]
+	c.codeAddress, c.Address = in.address(), cmp.Or(c.Address, in.address())
+	if strings.Contains(c.Address, "[*]") {
+		return nil, &NotFoundError{Reason: "The keys of " + c.Address + " are computed" + lacking(in) + ", and the state does not hold the cluster", Several: true}
+	}
+	c.ours = xslices.Map(matches, func(in *instance) *evaluation { return in.evaluation })
+	c.describe(in)
+	if in.instanceCount > mostInstances {
+		return nil, fmt.Errorf("%s makes more than %d resources, which is akshift's limit: migrate without --terraform, and edit the code by hand", r.Dir, mostInstances)
+	}
+	c.others = c.findOthers()
+	if len(c.siblings) > 0 {
+		c.SharedWith = "the same code " + c.siblings[0].label
+	}
+	return c, nil
+}
+
+func (c *Cluster) readImports(e *evaluation) {
+	for _, b := range e.root.imports {
 		attrs := Attributes(b.Body, "to", "id")
 		if attrs["to"] == nil {
 			continue
 		}
-		to := strings.Trim(string(attrs["to"].Expr.Range().SliceBytes(c.sources[b.DefRange.Filename])), `"`)
-		found.Imported = append(found.Imported, to)
-		if found.Address == "" && id.Equal(aks.ID(text(c.scopes[0].top().value(attrs["id"])))) {
-			found.Address = to
+		to := strings.Trim(e.text(attrs["to"].Expr.Range()), `"`)
+		c.Imported = append(c.Imported, to)
+		if c.Address == "" && c.id.Equal(aks.ID(text(e.root.top().value(attrs["id"])))) {
+			c.Address = to
 		}
 	}
+}
 
-	matches := found.instances(c)
+// candidates returns the deployments that the user may mean.
+func (c *Cluster) candidates(asked *evaluation) []*evaluation {
+	all := []*evaluation{c.original.evaluate(asked.deployment)}
+	if len(asked.VarFiles) > 0 || asked.unit != nil {
+		return all
+	}
+	for _, files := range c.repo.environments(asked.root.module) {
+		if !slices.ContainsFunc(files, func(f varFile) bool { return f.body == nil }) {
+			d, _ := asked.withFiles(files)
+			all = append(all, c.original.evaluate(d))
+		}
+	}
+	return all
+}
+
+// match returns the cluster's resource in each of the deployments that make it.
+func (c *Cluster) match(candidates []*evaluation) ([]*instance, error) {
+	var named, possible, addressed []*instance
+	for i, e := range candidates {
+		for in := range e.root.walkToClusters() {
+			if !in.isCluster() || in.is(patchType) || c.Address != "" && !in.mayBeAt(c.Address) {
+				continue
+			}
+			name, group := in.get("name"), in.group()
+			switch inGroup := group == "" || strings.EqualFold(group, c.id.Group()); {
+			case inGroup && strings.EqualFold(text(name), c.id.Name()):
+				named = append(named, in)
+			case inGroup && !name.IsKnown() && strings.HasPrefix(strings.ToLower(c.id.Name()), strings.ToLower(knownPrefix(name))) && lacking(in) == "":
+				possible = append(possible, in)
+			case c.Address != "" && i == 0 && len(candidates) == 1:
+				// With var files to choose from, the address alone does not tell which is meant.
+				addressed = append(addressed, in)
+			}
+		}
+	}
+	matches := named
 	if len(matches) == 0 {
-		return nil, found.missing(c)
+		matches, c.Assumed = slices.Concat(possible, addressed), c.Address == ""
 	}
-	in := matches[len(matches)-1]
-	if err := ambiguity(matches); err != nil {
-		return nil, err
+	if len(matches) > 1 && len(matches[0].VarFiles) == 0 && len(matches[len(matches)-1].VarFiles) > 0 && matches[0].lacksInput() {
+		// Code that needs a var file describes nothing without one.
+		matches = xslices.Filter(matches, func(in *instance) bool { return len(in.VarFiles) > 0 })
 	}
-	if found.Address == "" {
-		found.Address = in.address()
+	if len(matches) == 0 {
+		return nil, c.missing(candidates)
 	}
-	if found.Root.VarFiles = in.env.varFiles; strings.Contains(found.Address, "[*]") {
-		return nil, &NotFoundError{"The keys of " + found.Address + " are computed, and the state does not hold the cluster", true}
-	}
-	if lifecycle := in.block.nested("lifecycle"); lifecycle != nil {
-		guard := in.value(Attributes(lifecycle, "prevent_destroy")["prevent_destroy"])
-		found.Guarded = guard.RawEquals(cty.True)
-	}
-	found.addPools(in)
-	found.Repository = filepath.Dir(realPath(r.Dir))
-	found.At = positionOf(in.unit().block.at)
-	return found, nil
+	return matches, ambiguity(matches)
+}
+
+// lacksInput reports whether a variable of the root module has neither a value nor a default.
+func (e *evaluation) lacksInput() bool {
+	return slices.ContainsFunc(e.root.ofKind("variable"), func(b *block) bool { return !e.root.input(b).IsKnown() })
 }
 
 // ambiguity returns an error unless the instances can all be one cluster.
 func ambiguity(matches []*instance) error {
 	for i, a := range matches {
 		for _, b := range matches[i+1:] {
+			contradicted := func(f varFile) bool { return slices.ContainsFunc(b.varFiles, f.contradicts) }
 			switch {
 			case a.address() != b.address():
-				return &NotFoundError{fmt.Sprintf("Both %s and %s have its name", a.address(), b.address()), true}
-			case a.apartFrom(b):
-				return &NotFoundError{fmt.Sprintf("Both %s and %s give a cluster its name", cmp.Or(a.env.lastPath, "the defaults"), b.env.lastPath), true}
+				return &NotFoundError{Reason: fmt.Sprintf("Both %s and %s may have its name", a.address(), b.address()), Several: true}
+			case slices.ContainsFunc(a.givenFiles(), contradicted), b.apart && len(a.VarFiles) == 0, !a.identity().same(b.identity()):
+				files := func(in *instance) string { return cmp.Or(strings.Join(in.VarFiles, " with "), "the defaults") }
+				return &NotFoundError{
+					Reason: fmt.Sprintf("Both %s and %s give a cluster its name", files(a), files(b)), Several: true,
+					Remedy: "Choose with --var-file.",
+				}
 			}
 		}
 	}
 	return nil
 }
-
-// instances returns the cluster's resource in each environment that the user may mean.
-func (c *Cluster) instances(config *config) []*instance {
-	var named, unnamed []*instance
-	for _, s := range config.scopes {
-		for _, in := range s.walk() {
-			if !s.env.chosen || !in.is(clusterType) || c.Address != "" && !in.mayBeAt(c.Address) {
-				continue
-			}
-			name, group := text(in.value(in.block.attr("name"))), text(in.value(in.block.attr("resource_group_name")))
-			switch {
-			case strings.EqualFold(name, c.id.Name()) && (group == "" || strings.EqualFold(group, c.id.Group())):
-				named = append(named, in)
-			case c.Address != "" && s == config.scopes[0]:
-				unnamed = append(unnamed, in)
-			}
-		}
-	}
-	// With var files to choose from, the address alone does not tell which is meant.
-	if len(named) > 0 || slices.ContainsFunc(config.scopes[1:], func(s *scope) bool { return s.env.chosen }) {
-		return named
-	}
-	return unnamed
-}
-
-func (in *instance) is(typ string) bool { return in.block.kind == "resource" && in.block.typ == typ }
 
 // mayBeAt compares addresses, where a key that is unknown matches any.
 func (in *instance) mayBeAt(address string) bool {
@@ -146,30 +193,71 @@ func (in *instance) mayBeAt(address string) bool {
 	return regexp.MustCompile("^" + pattern + "$").MatchString(address)
 }
 
-func (c *Cluster) missing(config *config) error {
-	var others []string
-	for _, in := range config.scopes[0].walk() {
-		if in.is(clusterType) {
-			others = append(others, fmt.Sprintf("%s (%s)", in.address(), cmp.Or(text(in.value(in.block.attr("name"))), "name not known")))
+// describe fills in what is known of the cluster's resource.
+func (c *Cluster) describe(in *instance) {
+	c.Root, c.Azapi, c.At = in.Root, in.isAzapi(), in.position()
+	_, c.APIVersion, _ = strings.Cut(text(in.get("type")), "@")
+	for _, lifecycle := range in.nested("lifecycle") {
+		c.Guarded = in.value(attribute(lifecycle.body, "prevent_destroy")).RawEquals(cty.True)
+	}
+	for holder := in; holder != nil; holder = holder.caller {
+		if holder.dir != "" {
+			c.Modules = append(c.Modules, holder.dir)
 		}
 	}
-	if len(others) == 0 {
-		return &NotFoundError{Reason: "The code has no " + clusterType}
+	for other := range in.root.walk() {
+		if other.block.kind == "module" && other.child() == nil && other.block.origin().local() && !other.foreign {
+			c.Absent = append(c.Absent, other.absent())
+		}
+		if name := other.poolOf(in); name != "" {
+			c.Pools[name] = other.address()
+		}
 	}
-	return &NotFoundError{"None of these is known to be " + c.id.Name() + ": " + strings.Join(others, ", "), true}
+	c.Absent = xslices.UniqueBy(c.Absent, func(a Absent) string { return a.Source })
+	read := slices.Concat(xslices.Map(in.used.UnsortedList(), func(m *module) string { return in.absolute(m.dir) }), slices.Collect(maps.Keys(in.opened)))
+	dir := in.absolute(in.Dir)
+	c.Repository = commonFolder(cmp.Or(gitRoot(dir), dir), xslices.Filter(read, func(path string) bool { return !isVarFile(path) || in.unit != nil })...)
 }
 
-// addPools finds the pools beside a cluster that refer to it.
-func (c *Cluster) addPools(cluster *instance) {
-	for _, b := range cluster.sorted() {
-		owner := b.attr("kubernetes_cluster_id")
-		if b.typ != poolType || b.kind != "resource" || cluster.key != cty.NilVal || !cluster.block.usedIn(owner) {
-			continue
+// position returns that of the block or, if that is not the user's, of what brings its module in.
+func (in *instance) position() editor.Position {
+	if own := in.own(); own != nil {
+		return positionOf(own.block.at)
+	}
+	_, source := in.unit.source()
+	return positionOf(source.Range)
+}
+
+// poolOf returns the instance's name if it is a pool that refers to a cluster, or else "".
+func (in *instance) poolOf(cluster *instance) string {
+	if !in.is(poolType) || in.scope != cluster.scope || cluster.key != cty.NilVal || !in.refersTo("kubernetes_cluster_id", cluster) {
+		return ""
+	}
+	return text(in.get("name"))
+}
+
+// Changed returns a file that is not as it was read and then written, or "".
+func (c *Cluster) Changed(written []safefile.Change) string {
+	expected := c.original
+	for _, file := range written {
+		expected = expected.with(file.Path, func([]byte) []byte { return file.New })
+	}
+	for _, e := range c.ours {
+		e.everything()
+		paths := e.opened.UnsortedList()
+		for m := range e.used {
+			if names, _ := Files(m.dir); len(names) != len(m.files) {
+				return m.dir
+			}
+			paths = append(paths, m.files...)
 		}
-		for _, pool := range cluster.instances(b) {
-			if name := text(pool.value(b.attr("name"))); name != "" {
-				c.Pools[name] = pool.address()
+		slices.Sort(paths)
+		for _, path := range paths {
+			was, _ := expected.read(path)
+			if now, _ := readFile(path); !slices.Equal(was, now) {
+				return c.original.name(path)
 			}
 		}
 	}
+	return ""
 }

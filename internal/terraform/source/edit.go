@@ -1,18 +1,25 @@
 package source
 
 import (
-	"bytes"
-	"maps"
+	"cmp"
 	"slices"
+	"strings"
+
+	"github.com/zclconf/go-cty/cty"
 
 	"github.com/akshift/akshift/internal/aks"
 	"github.com/akshift/akshift/internal/editor"
 	"github.com/akshift/akshift/internal/safefile"
+	"github.com/akshift/akshift/internal/xslices"
 )
 
 // Goal is what a cluster's code must say.
 type Goal struct {
 	Network aks.Network
+	// KeepsPodCIDR is set if the code is known to have that network's pod range, however it computes it.
+	KeepsPodCIDR bool
+	// Profile holds the other attributes that a new network_profile must have, since their defaults are not the cluster's.
+	Profile map[string]string
 	// Identity is zero to leave the identity as it is.
 	Identity Identity
 }
@@ -25,54 +32,87 @@ type Edit struct {
 	Manual []editor.ManualEdit
 }
 
-// Edit returns the edit that makes the code on disk describe a goal.
-func (c *Cluster) Edit(goal Goal) (Edit, error) {
-	original, err := c.asked.load(nil)
-	if err != nil {
-		return Edit{}, err
+// Edit returns the edit that makes the code, as it was first read, describe a goal.
+func (c *Cluster) Edit(goal Goal) Edit {
+	d := &draft{Cluster: c, revision: c.original, refused: map[string]refusal{}}
+	stands := true
+	for _, ours := range c.ours {
+		d.setNetwork(ours.deployment, c.settings(ours, goal), goal)
 	}
-	e := &draft{Cluster: c, config: original, edited: map[string][]byte{}}
-	count := len(c.instances(original))
-	if count == 0 {
-		return Edit{}, c.missing(original)
+	network := *d
+	for _, ours := range c.ours {
+		stands = stands && len(d.unmet(ours, goal)) == 0 && c.sideEffect(ours, d.revision) == ""
 	}
-	var edit Edit
-	for i := range count {
-		for _, s := range settings(goal.Network) {
-			if manual, ok := e.set(i, s); !ok && !slices.Contains(edit.Manual, manual) {
-				edit.Manual = append(edit.Manual, manual)
+	identity, edited := d.setIdentity(goal.Identity)
+	if stands && edited {
+		return Edit{Files: d.changes()}
+	}
+	// What could have been done must then be done by hand as well.
+	manual := append(xslices.FlatMap(c.ours, func(ours *evaluation) []editor.ManualEdit { return network.explain(ours, goal) }), identity...)
+	slices.SortStableFunc(manual, func(a, b editor.ManualEdit) int {
+		return cmp.Compare(strings.Count(a.Why, goesWithOthers), strings.Count(b.Why, goesWithOthers))
+	})
+	return Edit{Manual: xslices.UniqueBy(manual, func(m editor.ManualEdit) [2]string { return [2]string{m.At.String(), m.Name} })}
+}
+
+const goesWithOthers = "it goes with the other changes"
+
+// settings returns what the cluster's resource must say in a deployment, and each that patches it.
+func (c *Cluster) settings(e *evaluation, goal Goal) []setting {
+	cluster := e.root.at(c.codeAddress)
+	all := settingsFor(cluster, goal)
+	for in := range e.root.walkToClusters() {
+		if in.is(patchType) && in.isCluster() && c.owns(cluster, in) && len(all) > 0 && (cluster.key == cty.NilVal || cluster.key.RawEquals(in.key)) {
+			all = append(all, settingsFor(in, goal)...)
+		}
+	}
+	return all
+}
+
+// draft holds the code as edited so far.
+type draft struct {
+	*Cluster
+	*revision
+	// made holds the settings that have been edited, and refused why others could not be, by name.
+	made    []setting
+	refused map[string]refusal
+}
+
+// setNetwork makes one deployment say some settings, as far as it can. One edit can open the way
+// for another, or spoil it, so it goes round: at first with the natural places, and then with all.
+func (d *draft) setNetwork(ours *deployment, settings []setting, goal Goal) {
+	d.addProfile(ours, settings, goal)
+	type attempt struct {
+		on      *revision
+		setting int
+		last    rank
+	}
+	tried := map[attempt]bool{}
+	for _, last := range []rank{natural, natural, bypass, bypass} {
+		for i, s := range settings {
+			if this := (attempt{d.revision, i, last}); !tried[this] && !s.met(d.evaluate(ours).root.at(s.address)) {
+				tried[this] = true
+				d.set(&search{Cluster: d.Cluster, deployment: ours, setting: s, others: settings, last: last, refactors: true})
 			}
 		}
 	}
-	if goal.Identity != (Identity{}) {
-		edit.Manual = append(edit.Manual, e.setIdentity(goal.Identity)...)
-	}
-	for _, path := range slices.Sorted(maps.Keys(e.edited)) {
-		old := original.sources[path]
-		if changed := tidied(path, old, e.edited[path]); len(edit.Manual) == 0 && !bytes.Equal(old, changed) {
-			edit.Files = append(edit.Files, safefile.Change{Path: path, Old: old, New: changed})
+	for _, s := range settings {
+		if in := d.evaluate(ours).root.at(s.address); s.wanted && len(d.made) > 0 && s.current(in).IsNull() {
+			d.set(&search{Cluster: d.Cluster, deployment: ours, setting: s, others: settings, last: natural, refactors: true, optional: true})
 		}
 	}
-	if len(edit.Manual) > 0 {
-		// What could have been done must then be done by hand as well.
-		edit.Manual = append(edit.Manual, e.done...)
-	}
-	return edit, nil
 }
 
-// draft holds a configuration as edited so far.
-type draft struct {
-	*Cluster
-	config *config
-	edited map[string][]byte
-	done   []editor.ManualEdit
+func (d *draft) set(s *search) {
+	if next := s.run(d.revision); next != nil {
+		d.revision, d.made = next, append(d.made, s.setting)
+	} else {
+		d.refused[s.name] = s.refusal
+	}
 }
 
-// indistinct returns why the code of an instance may be that of other clusters too, if no
-// environment gives the cluster its whole name, or else "".
-func indistinct(all []*instance, in *instance) string {
-	if slices.ContainsFunc(all, func(in *instance) bool { return in.unsetInName() == "" }) {
-		return ""
-	}
-	return "other clusters may use the same code: " + in.unsetInName() + " has no value to tell them apart, which a --var-file would give"
+// unmet returns the settings that a deployment of the draft still lacks.
+func (d *draft) unmet(ours *evaluation, goal Goal) []setting {
+	after := d.evaluate(ours.deployment)
+	return xslices.Filter(d.settings(ours, goal), func(s setting) bool { return !s.met(after.root.at(s.address)) })
 }

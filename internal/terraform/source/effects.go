@@ -2,171 +2,139 @@ package source
 
 import (
 	"cmp"
-	"path/filepath"
+	"fmt"
+	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"github.com/zclconf/go-cty/cty"
-	"k8s.io/apimachinery/pkg/util/sets"
-
-	"github.com/akshift/akshift/internal/xslices"
+	"github.com/akshift/akshift/internal/safefile"
 )
 
-// possible returns the environments that may exist. With no var file, code that needs one
-// describes nothing.
-func (c *config) possible(cluster []*instance) []*scope {
-	if len(c.scopes) <= 2 || slices.ContainsFunc(cluster, func(in *instance) bool { return len(in.env.varFiles) == 0 }) {
-		return c.scopes
-	}
-	return xslices.Filter(c.scopes, func(s *scope) bool { return len(s.env.varFiles) > 0 || !s.lacksInput() })
-}
+// This file finds what else an edit changes.
 
-// effects returns a fingerprint of every attribute of every resource in every
-// environment, but for the network profile of the cluster that is being edited.
-func (c *config) effects(cluster []*instance) map[string]string {
-	prints := map[string]string{}
-	for _, s := range c.possible(cluster) {
-		for _, in := range s.walk() {
-			edited := in.is(clusterType) && slices.ContainsFunc(cluster, in.sameCluster)
-			for path, attr := range in.block.everything() {
-				switch {
-				case edited && strings.Contains(path, "network_profile"), path == "count", path == "for_each":
-				case in.block.child != nil && in.block.child.blocks["var."+path] != nil:
-					// It counts where the module uses it.
-				default:
-					prints[in.address()+s.env.String()+"\n"+path] = in.fingerprint(attr)
-				}
-			}
+// conflict says whether an edit of a deployment's settings reaches another cluster.
+func (c *Cluster) conflict(ours *deployment, before, after *revision) refusal {
+	step := &revision{disk: after.disk, edits: maps.Clone(after.edits)}
+	maps.DeleteFunc(step.edits, func(path string, edit safefile.Change) bool { return slices.Equal(before.edits[path].New, edit.New) })
+	was, now := before.evaluate(ours), after.evaluate(ours)
+	for _, key := range was.clusters().changed(now.clusters()) {
+		if in := now.root.at(key.address); key.address != c.codeAddress && (in == nil || !in.is(patchType)) {
+			return refusal{why: "it is shared with " + key.address, within: true}
 		}
 	}
-	return prints
-}
-
-// sameCluster reports whether two instances, each in its environment, stand for
-// one cluster in Azure.
-func (in *instance) sameCluster(other *instance) bool {
-	identity := func(in *instance) string {
-		return in.address() + in.fingerprint(in.block.attr("name")) + in.fingerprint(in.block.attr("resource_group_name"))
+	if strings.Contains(c.codeAddress, "[*]") {
+		return refusal{why: "it is shared with every instance of " + c.codeAddress + ", whose keys are computed", within: true}
 	}
-	return identity(in) == identity(other) && !in.apartFrom(other)
-}
-
-// apartFrom reports whether two instances at one address are two clusters, even if
-// they have one name.
-func (in *instance) apartFrom(other *instance) bool {
-	alike := func(a, b string) bool { return a == "" || b == "" || strings.EqualFold(a, b) }
-	return in.env.rivals(other.env) || !slices.EqualFunc(in.subscriptions(), other.subscriptions(), alike)
-}
-
-// subscriptions returns that of each provider block around an instance, or "" for
-// one that is not known.
-func (in *instance) subscriptions() (ids []string) {
-	for ; in != nil; in = in.caller {
-		for _, p := range in.providers {
-			attr := Attributes(p.Body, "subscription_id")["subscription_id"]
-			id := text(in.top().value(attr))
-			if strings.Contains(in.top().fingerprint(attr), anotherWorkspace) {
-				id = anotherWorkspace // Whatever it is, the workspace chooses it.
-			}
-			ids = append(ids, id)
+	if other := c.reached(step, after); other != "" {
+		return refusal{why: "it is shared with " + other}
+	}
+	for _, edit := range step.edits {
+		if isCode(edit.Path) && !c.ownsCode(edit.Path) {
+			return refusal{why: "the file is outside " + c.Root.Dir + ", where other clusters may use it"}
 		}
 	}
-	return ids
+	return refusal{}
 }
 
-// unsetInName returns a variable of the root module that has no value, and that
-// the instance's name or resource group is made from, or "".
-func (in *instance) unsetInName() string {
-	seen := map[*hcl.Attribute]bool{}
-	return cmp.Or(in.unsetIn(in.block.attr("name"), seen), in.unsetIn(in.block.attr("resource_group_name"), seen))
+// ownsCode reports whether a file is in the root's folder, once links are followed. Any other module
+// may have callers that the repository does not show.
+func (c *Cluster) ownsCode(path string) bool {
+	return inside(c.original.real(c.Root.Dir), c.original.real(path))
 }
 
-func (in *instance) unsetIn(attr *hcl.Attribute, seen map[*hcl.Attribute]bool) string {
-	if attr == nil || seen[attr] || in.value(attr).IsWhollyKnown() {
-		return ""
-	}
-	seen[attr] = true
-	for _, ref := range attr.Expr.Variables() {
-		name := referent(steps(ref))
-		where, from := in.origin(steps(ref))
-		switch b := in.blocks[name]; {
-		case b != nil && b.kind == "variable" && in.caller == nil && !in.input(b).IsKnown():
-			return name
-		case b != nil && (b.kind == "resource" || b.kind == "data"):
-			where, from = in.top(), b.attr("name")
+// reached names a resource that an edit changes in another deployment, or returns "". It looks only
+// at those that read a file of the step, and in them only at the clusters: that keeps the cost down
+// where there are many.
+func (c *Cluster) reached(step, after *revision) string {
+	for _, was := range slices.Concat(c.siblings, c.neighbours) {
+		if was.clusters(); !was.reads(step) {
+			continue
 		}
-		if unset := where.unsetIn(from, seen); unset != "" {
-			return unset
+		if keys := was.clusters().changed(after.evaluate(was.deployment).clusters()); len(keys) > 0 {
+			return keys[0].address + " " + was.label
 		}
 	}
 	return ""
 }
 
-// lacksInput reports whether a variable has neither a value nor a default.
-func (s *scope) lacksInput() bool {
-	return slices.ContainsFunc(s.sorted(), func(b *block) bool { return b.kind == "variable" && !s.input(b).IsKnown() })
-}
-
-func (env *environment) String() string {
-	switch {
-	case env.workspace == anotherWorkspace:
-		return " in other workspaces"
-	case len(env.varFiles) > 0:
-		return " under " + filepath.Base(env.varFiles[len(env.varFiles)-1])
+// sideEffect says what a whole edit does besides setting the cluster's network, or returns "".
+func (c *Cluster) sideEffect(ours *evaluation, edited *revision) string {
+	if len(edited.edits) == 0 {
+		return ""
+	}
+	after := edited.evaluate(ours.deployment)
+	if effect := c.ownEffect(ours, after); effect != "" {
+		return effect
+	}
+	before, now := ours.refusals(), after.refusals()
+	for _, key := range slices.Sorted(maps.Keys(now)) {
+		if at := now[key]; before[key] == nil && at.in.foreign {
+			return "a condition in " + at.in.download() + " refuses that value, so the module needs a new release first"
+		} else if before[key] == nil {
+			return fmt.Sprintf("the condition at %s refuses that value, and must change too", positionOf(at.Range))
+		}
+	}
+	if other := cmp.Or(c.reached(edited, edited), c.readElsewhere(edited)); other != "" {
+		return "it is shared with " + other
 	}
 	return ""
 }
 
-// changed names the resources whose fingerprints differ.
-func changed(before, after map[string]string) (names []string) {
-	for key := range sets.KeySet(before).Union(sets.KeySet(after)) {
-		if was, had := before[key]; !had || was != after[key] {
-			name, _, _ := strings.Cut(key, "\n")
-			names = append(names, name)
+// ownEffect says what differs between two revisions of a deployment besides the cluster's network, or returns "".
+func (c *Cluster) ownEffect(before, after *evaluation) string {
+	newProfile := c.resource(c.original).lacksProfile()
+	for _, key := range before.everything().changed(after.everything()) {
+		in := after.root.at(key.address)
+		ours := key.address == c.codeAddress || in != nil && in.is(patchType)
+		switch {
+		case ours && (settingPath.MatchString(key.path) || newProfile && strings.HasPrefix(key.path, profileBlock)):
+		case ours && in != nil && in.isAzapi() && emptyProfilePath.MatchString(key.path):
+		case ours:
+			return "it also changes the cluster's " + strings.ReplaceAll(key.path, ".0.", ".")
+		default:
+			return "it is shared with " + key.address
 		}
 	}
-	slices.Sort(names)
-	return names
+	return ""
 }
 
-// fingerprint returns an attribute's value or, if that is unknown, those of all
-// that it is made from.
-func (in *instance) fingerprint(attr *hcl.Attribute) string {
-	if attr == nil {
-		return ""
-	}
-	return in.describe(attr.Expr, map[*hcl.Attribute]bool{})
-}
+// emptyProfilePath matches what holds the settings in an azapi body, and is a leaf while it is empty.
+var emptyProfilePath = regexp.MustCompile(`^body(\.properties(\.networkProfile)?)?$`)
 
-func (in *instance) describe(expr hcl.Expression, seen map[*hcl.Attribute]bool) string {
-	if v := in.eval(expr); v.IsWhollyKnown() {
-		return v.GoString()
-	}
-	var parts []string
-	for _, ref := range expr.Variables() {
-		v := in.eval(&hclsyntax.ScopeTraversalExpr{Traversal: ref})
-		parts = append(parts, v.GoString())
-		if where, attr := in.origin(steps(ref)); attr != nil && !seen[attr] && !v.IsWhollyKnown() && len(seen) < 1000 {
-			seen[attr] = true
-			parts = append(parts, where.describe(attr.Expr, seen))
+// readElsewhere names a resource of any type that an edit of values changes in another root, or returns "".
+func (c *Cluster) readElsewhere(edited *revision) string {
+	values := &revision{disk: edited.disk, edits: maps.Clone(edited.edits)}
+	maps.DeleteFunc(values.edits, func(path string, _ safefile.Change) bool { return isCode(path) || c.ownsCode(path) })
+	for _, was := range c.neighbours {
+		if len(values.edits) == 0 {
+			break
+		}
+		for name := range was.root.locals {
+			was.root.lookUp("local."+name, nil)
+		}
+		if was.unit != nil {
+			was.unit.inputs()
+		}
+		if !was.reads(values) {
+			continue
+		}
+		if keys := was.everything().changed(values.evaluate(was.deployment).everything()); len(keys) > 0 {
+			return keys[0].address + " " + was.label
 		}
 	}
-	return strings.Join(parts, " ")
+	return ""
 }
 
-// origin returns the attribute that gives a local or a module's variable its
-// value, or nil.
-func (in *instance) origin(ref []string) (*instance, *hcl.Attribute) {
-	switch {
-	case len(ref) < 2:
-	case ref[0] == "local":
-		return in.top(), in.locals[ref[1]]
-	case ref[0] == "var" && in.caller != nil:
-		return in.caller, in.caller.block.attr(ref[1])
-	case ref[0] == "each" && in.block != nil && in.each != cty.NilVal && !in.key.IsKnown():
-		return in.top(), in.block.attr("for_each")
+// otherUser names another cluster that a block stands for, itself or as the call of its module, or returns "".
+func (c *Cluster) otherUser(b *block) string {
+	for _, e := range slices.Concat(c.ours[len(c.ours)-1:], c.siblings, c.neighbours) {
+		for in := range e.root.walkToClusters() {
+			ours := e.deployment == c.chosen() && in.address() == c.codeAddress && !strings.Contains(c.codeAddress, "[*]")
+			if own := in.own(); in.isCluster() && !in.is(patchType) && !ours && own != nil && own.real(own.block.at.Filename) == own.real(b.at.Filename) && own.block.address == b.address {
+				return strings.TrimSpace(in.address() + " " + e.label)
+			}
+		}
 	}
-	return nil, nil
+	return ""
 }

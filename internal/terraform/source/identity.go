@@ -2,6 +2,7 @@ package source
 
 import (
 	"bytes"
+	"cmp"
 	"maps"
 	"regexp"
 	"slices"
@@ -9,7 +10,6 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"github.com/zclconf/go-cty/cty"
 
 	"github.com/akshift/akshift/internal/aks"
 	"github.com/akshift/akshift/internal/editor"
@@ -34,89 +34,42 @@ func (id Identity) ids() syntax.Expr {
 	return syntax.Strings(id.ID.Canonical())
 }
 
-// setIdentity makes the code say an identity, or returns what the user must do instead.
-func (e *draft) setIdentity(id Identity) []editor.ManualEdit {
-	in := e.chosen()
-	if e.says(in, id) {
-		return nil
+// setIdentity makes the code say an identity, unless that is zero. It returns the same as manual
+// edits, and whether it could make them.
+func (e *draft) setIdentity(id Identity) (_ []editor.ManualEdit, ok bool) {
+	in := e.resource(e.original)
+	if id == (Identity{}) || e.says(in, id) {
+		return nil, true
 	}
 	why, readers := e.identityObstacle(in), e.principalReaders(in, id)
 	if why == "" && len(readers) > 0 {
 		why = "other code reads the principal of the old identity"
 	}
-	if why == "" && (!e.rewriteIdentity(id.setType, id.setIDs) || !e.says(e.chosen(), id)) {
+	if why == "" && (!e.rewriteIdentity(id.setType, id.setIDs) || !e.says(e.resource(e.revision), id)) {
 		why = "the code there cannot be edited safely"
 	}
-	if why != "" {
-		return append(e.identityEdits(in, id, why), readers...)
-	}
-	e.done = append(e.done, e.identityEdits(in, id, "it goes with the other changes")...)
-	return nil
+	return append(e.identityEdits(in, id, cmp.Or(why, goesWithOthers)), readers...), why == ""
 }
 
-// chosen returns the cluster's resource in the environment that [Root.Find] chose.
-func (e *draft) chosen() *instance {
-	all := e.instances(e.config)
-	return all[len(all)-1]
-}
+// Says reports whether the code, as it was first read, is known to give the cluster an identity.
+func (c *Cluster) Says(id Identity) bool { return c.says(c.resource(c.original), id) }
 
 // says reports whether a cluster's code is known to give it an identity.
 func (c *Cluster) says(in *instance, id Identity) bool {
-	body := in.block.nested("identity")
-	if !in.blockCount("identity").RawEquals(cty.NumberIntVal(1)) || in.mayHave("service_principal") {
+	blocks := in.nested("identity")
+	if len(blocks) != 1 || blocks[0].doubtful || in.mayHave("service_principal") {
 		return false
 	}
-	attrs := Attributes(body, "type", "identity_ids")
+	in, attrs := blocks[0].in, Attributes(blocks[0].body, "type", "identity_ids")
 	list := in.value(attrs["identity_ids"])
 	if !list.IsWhollyKnown() {
 		return false
 	}
-	var ids []string
-	if !list.IsNull() && list.CanIterateElements() {
-		for _, item := range list.Elements() {
-			ids = append(ids, strings.Replace(text(item), ownSubscription, c.id.Subscription(), 1))
-		}
-	}
-	return strings.EqualFold(text(in.value(attrs["type"])), id.Type) && id.ID.Equal(aks.ID(strings.Join(ids, ",")))
+	ids := strings.ReplaceAll(strings.Join(texts(list), ","), ownSubscription, c.id.Subscription())
+	return strings.EqualFold(text(in.value(attrs["type"])), id.Type) && id.ID.Equal(aks.ID(ids))
 }
 
-// ownSubscription stands in an ID for the default provider's subscription, which is the cluster's.
-const ownSubscription = "own-subscription"
-
-// identityID returns the ID of the user-assigned identity that a resource or a data source
-// stands for. It is unknown for any other block.
-func (in *instance) identityID() cty.Value {
-	if in.block.typ != "azurerm_user_assigned_identity" || in.block.attr("provider") != nil {
-		return cty.DynamicVal
-	}
-	name, group := text(in.value(in.block.attr("name"))), text(in.value(in.block.attr("resource_group_name")))
-	if name == "" || group == "" {
-		return cty.DynamicVal
-	}
-	return cty.StringVal(string(aks.GroupID(ownSubscription, group).Child("providers", string(aks.KindIdentity), name)))
-}
-
-// blockCount returns how many nested blocks of a name there are. For a dynamic one, it may be unknown.
-func (in *instance) blockCount(name string) cty.Value {
-	for _, body := range slices.Backward(in.block.bodies) {
-		if static := Blocks(body, name); len(static) > 0 {
-			return cty.NumberIntVal(int64(len(static)))
-		}
-		for _, dynamic := range Blocks(body, "dynamic", "type") {
-			if dynamic.Labels[0] != name {
-				continue
-			}
-			items := in.value(Attributes(dynamic.Body, "for_each")["for_each"])
-			if !items.IsKnown() || items.IsNull() || !items.CanIterateElements() {
-				return cty.DynamicVal
-			}
-			return items.Length()
-		}
-	}
-	return cty.Zero
-}
-
-func (in *instance) mayHave(name string) bool { return !in.blockCount(name).RawEquals(cty.Zero) }
+func (in *instance) mayHave(block string) bool { return len(in.nested(block)) > 0 }
 
 // identityBlock returns the identity or service_principal block, if there is just one, written
 // out in Terraform's own syntax. Otherwise it returns nil.
@@ -138,11 +91,7 @@ func (e *draft) identityObstacle(in *instance) string {
 	if in.foreign {
 		return "the block is inside a module from elsewhere"
 	}
-	own := e.instances(e.config)
-	if why := e.obstacle(e.config, own, []*instance{in}, nil); why != "" {
-		return why
-	}
-	if why := indistinct(own, in); why != "" {
+	if why := e.obstacle([]*instance{in}, nil); why != "" {
 		return why
 	}
 	b := in.identityBlock()
@@ -161,15 +110,12 @@ func (e *draft) identityObstacle(in *instance) string {
 // the code could be read after each.
 func (e *draft) rewriteIdentity(changes ...func([]byte, *hclsyntax.Block) []byte) bool {
 	for _, change := range changes {
-		b := e.chosen().identityBlock()
-		path := b.TypeRange.Filename
-		edited := maps.Clone(e.edited)
-		edited[path] = change(e.config.sources[path], b)
-		next, err := e.asked.load(edited)
-		if err != nil {
+		b := e.resource(e.revision).identityBlock()
+		next := e.with(b.TypeRange.Filename, func(src []byte) []byte { return change(src, b) })
+		if !next.parses() {
 			return false
 		}
-		e.config, e.edited = next, edited
+		e.revision = next
 	}
 	return true
 }
@@ -180,7 +126,7 @@ func (id Identity) setType(src []byte, b *hclsyntax.Block) []byte {
 	client, secret := attrs["client_id"], attrs["client_secret"]
 	switch {
 	case attrs["type"] != nil:
-		return replacement(attrs["type"].Expr.Range()).set(src, typ)
+		return replacement(attrs["type"].Expr.Range()).write(src, typ)
 	case client == nil || secret == nil:
 		return src
 	}
@@ -197,11 +143,11 @@ func (id Identity) setIDs(src []byte, b *hclsyntax.Block) []byte {
 	case attr == nil && id.ID == "":
 		return src
 	case attr == nil:
-		return inBody(b.Body, "identity_ids").set(src, id.ids())
+		return inBody(b.Body, "identity_ids").(nativeSite).write(src, id.ids())
 	case id.ID == "":
 		return applyCuts(src, []cut{linesOf(src, attr.SrcRange)})
 	default:
-		return replacement(attr.Expr.Range()).set(src, id.ids())
+		return replacement(attr.Expr.Range()).write(src, id.ids())
 	}
 }
 
@@ -218,15 +164,20 @@ func linesOf(src []byte, r hcl.Range) cut {
 func (e *draft) identityEdits(in *instance, id Identity, why string) []editor.ManualEdit {
 	edit := func(block, name string, value syntax.Expr) editor.ManualEdit {
 		h := editor.ManualEdit{At: e.At, Name: block + "." + name, Value: string(value), Why: why}
-		var t trail
-		if body := in.block.nested(block); body != nil {
-			t.attribute(in, body, name, nil)
+		blocks := in.nestedOrNot(block)
+		if len(blocks) == 0 {
+			return h
 		}
-		if len(t.passed) > 0 {
-			h.At = t.passed[0].At
-			if in.foreign {
-				h.Name = t.passed[0].Name
-			}
+		t := newTracer(null)
+		t.attribute(blocks[0].in, blocks[0].body, name, nil)
+		switch attr := attribute(blocks[0].body, name); {
+		case in.foreign && len(t.places) > 0:
+			h.At, h.Name = t.places[0].at, t.places[0].name
+		case in.foreign:
+		case attr != nil:
+			h.At = positionOf(attr.Range)
+		default:
+			h.At = positionOf(blocks[0].body.MissingItemRange())
 		}
 		return h
 	}
@@ -249,13 +200,13 @@ var identityRead = regexp.MustCompile(`\.(?:identity|cluster_identity|service_pr
 // loses with a user-assigned identity: beside the resource, or through the modules that hold it.
 func (e *draft) principalReaders(in *instance, id Identity) (edits []editor.ManualEdit) {
 	readsPrincipal := func(match [][]byte) bool { return !slices.Contains([]string{"type", "identity_ids"}, string(match[1])) }
-	for holder := in.unit(); holder != nil && id.ID != ""; holder = holder.caller {
+	for holder := in.own(); holder != nil && id.ID != ""; holder = holder.caller {
 		attrs := slices.Collect(maps.Values(holder.locals))
 		for _, b := range holder.blocks {
-			attrs = slices.AppendSeq(attrs, maps.Values(b.everything()))
+			attrs = append(attrs, b.everything()...)
 		}
 		for _, attr := range attrs {
-			code := attr.Expr.Range().SliceBytes(e.config.sources[attr.Range.Filename])
+			code := []byte(holder.text(attr.Expr.Range()))
 			if holder.block.usedIn(attr) && slices.ContainsFunc(identityRead.FindAllSubmatch(code, -1), readsPrincipal) {
 				edits = append(edits, editor.ManualEdit{
 					At: positionOf(attr.Range), Name: attr.Name, Value: "what it needs of the identity " + id.ID.Name() + " itself",

@@ -21,9 +21,9 @@ func FuzzEditIdentity(f *testing.F) {
 	}
 	goal := Goal{Network: cilium, Identity: Identity{"UserAssigned", prod.GroupID().Child("providers", string(aks.KindIdentity), "own")}}
 	f.Fuzz(func(t *testing.T, content string) {
-		_, c := fuzzed(t, content)
-		edit, err := c.Edit(goal)
-		if err != nil || len(edit.Files) == 0 {
+		c := fuzzed(t, content)
+		edit := c.Edit(goal)
+		if len(edit.Files) == 0 {
 			return
 		}
 		file := edit.Files[0]
@@ -31,8 +31,8 @@ func FuzzEditIdentity(f *testing.F) {
 			t.Error("redaction moves lines")
 		}
 		write(t, edit)
-		if again, err := c.Edit(goal); err != nil || len(again.Files)+len(again.Manual) > 0 {
-			t.Errorf("the edit is incomplete: %+v %v", again, err)
+		if again := again(t, c, goal); len(again.Files)+len(again.Manual) > 0 {
+			t.Errorf("the edit is incomplete: %+v", again)
 		}
 	})
 }

@@ -13,8 +13,6 @@ type Needs struct {
 	// Types are those of the resources and data sources that they depend on. A
 	// module whose code is not at hand stands as its address.
 	Types []string
-	// Dirs are the folders of the user's own modules, the root first.
-	Dirs []string
 	// Providers are the azurerm provider blocks.
 	Providers []ProviderBlock
 }
@@ -27,33 +25,24 @@ type ProviderBlock struct {
 }
 
 // Needs returns what a plan of the cluster and its pools would touch.
-func (c *Cluster) Needs() (Needs, error) {
-	config, err := c.asked.load(nil)
-	if err != nil {
-		return Needs{}, err
-	}
+func (c *Cluster) Needs() Needs {
 	d := dependencies{seen: map[*block]bool{}, locals: map[*hcl.Attribute]bool{}, types: map[string]bool{}}
-	for _, cluster := range c.instances(config) {
-		d.block(cluster.scope, cluster.block)
-		for _, in := range cluster.walk() {
-			if in.is(poolType) {
-				d.block(in.scope, in.block)
-			}
+	cluster := c.resource(c.original)
+	d.block(cluster.scope, cluster.block)
+	for in := range cluster.root.walk() {
+		if in.is(poolType) {
+			d.block(in.scope, in.block)
 		}
 	}
 	needs := Needs{Types: slices.Sorted(maps.Keys(d.types))}
-	for _, m := range config.modules {
-		if !m.foreign && !slices.Contains(needs.Dirs, m.dir) {
-			needs.Dirs = append(needs.Dirs, m.dir)
-		}
+	for _, m := range slices.SortedFunc(maps.Keys(cluster.used), func(a, b *module) int { return strings.Compare(a.dir, b.dir) }) {
 		for _, p := range m.providers {
-			attrs, _ := p.Body.JustAttributes()
-			if len(Blocks(p.Body, "features")) > 0 || p.Labels[0] == "azurerm" {
+			if attrs := allAttributes(p.Body); len(Blocks(p.Body, "features")) > 0 || p.Labels[0] == "azurerm" {
 				needs.Providers = append(needs.Providers, ProviderBlock{m.dir, p.Labels[0], Literal(attrs["alias"]), slices.Sorted(maps.Keys(attrs))})
 			}
 		}
 	}
-	return needs, nil
+	return needs
 }
 
 type dependencies struct {
@@ -71,12 +60,14 @@ func (d dependencies) block(s *scope, b *block) {
 	case b.kind == "resource", b.kind == "data":
 		d.types[b.typ] = true
 	case b.kind == "variable" && s.caller != nil:
-		d.attribute(s.caller.scope, s.caller.block.attr(b.typ))
-	case b.kind == "module" && b.child == nil:
-		d.types[b.address] = true
+		d.attribute(s.caller.scope, s.caller.block.attrs[b.typ])
 	case b.kind == "module":
-		inner := newScope(b.child, s.env, &instance{scope: s, block: b})
-		for _, each := range b.child.sorted() {
+		inner := (&instance{scope: s, block: b}).child()
+		if inner == nil {
+			d.types[b.address] = true
+			break
+		}
+		for _, each := range inner.blocks {
 			d.block(inner, each)
 		}
 	}
@@ -85,8 +76,8 @@ func (d dependencies) block(s *scope, b *block) {
 	}
 	// All in a module waits for what its call does, and a model hides its arguments.
 	for call := s.caller; call != nil; call = call.caller {
-		for name, attr := range call.block.everything() {
-			if call.block.child.blocks["var."+name] == nil {
+		for name, attr := range call.block.attrs {
+			if call.child().blocks["var."+name] == nil {
 				d.attribute(call.scope, attr)
 			}
 		}

@@ -2,160 +2,162 @@ package source
 
 import (
 	"cmp"
-	"fmt"
-	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/akshift/akshift/internal/aks"
-	"github.com/akshift/akshift/internal/editor"
 	"github.com/akshift/akshift/internal/jsondoc"
-	"github.com/akshift/akshift/internal/terraform/syntax"
 )
 
-// setting is what an attribute of network_profile must say.
+const profileBlock = "network_profile"
+
+// setting is what one attribute of one resource must say.
 type setting struct {
-	name string
+	// address is the resource's, and name is azurerm's for the attribute.
+	address, name string
+	// The value is at path in an attribute. That is in a nested block, unless block is "".
+	block, attribute string
+	path             []string
 	// value is "" for one that must not be set.
 	value string
-	// assumed is the provider's default.
+	// assumed is what it means to leave it unset.
 	assumed string
 	// computed means that the provider accepts any live value while it is unset.
 	computed bool
 	// wanted means that it is worth writing all the same, beside other changes.
 	wanted bool
-	// first means that the value is the first item of a list.
-	first bool
+	// kept means that the code is known to have the value already, however it computes it.
+	kept bool
 }
 
-func settings(n aks.Network) []setting {
-	profile := aks.Network{}.To(n).Apply(jsondoc.Value{}).Get("properties.networkProfile")
-	policy := profile.Get("networkPolicy").Text()
-	if n.Engine == aks.NoEngine {
-		policy = "" // The provider does not accept "none".
-	}
-	return []setting{
-		{name: "network_plugin", value: cmp.Or(profile.Get("networkPlugin").Text(), "azure")},
-		{name: "network_plugin_mode", value: profile.Get("networkPluginMode").Text()},
-		{name: "network_data_plane", value: profile.Get("networkDataplane").Text(), assumed: "azure"},
-		{name: "network_policy", value: policy, computed: true, wanted: true},
-		{name: "pod_cidr", value: n.PodCIDR, computed: true, wanted: n.Mode == aks.Overlay && n.PodCIDR != "10.244.0.0/16"},
-		{name: "pod_cidrs", value: n.PodCIDR, computed: true, first: true},
-	}
+// networkFields lists the attributes of azurerm's network_profile, and their names in ARM.
+var networkFields = []struct{ name, property string }{
+	{"network_plugin", "networkPlugin"}, {"network_plugin_mode", "networkPluginMode"}, {"network_data_plane", "networkDataplane"},
+	{"network_policy", "networkPolicy"}, {"pod_cidr", "podCidr"}, {"pod_cidrs", "podCidrs"},
 }
 
-func (s setting) expr() syntax.Expr {
-	if s.value == "" {
-		return "null"
-	}
-	return syntax.String(s.value)
-}
+// settingPath matches the path of any setting among a resource's [fingerprints].
+var settingPath = regexp.MustCompile(`network_?[pP]rofile\.(\d+\.)?(content\.)?(network_?[pP](lugin(_?[mM]ode)?|olicy)|(network|ebpf)_?[dD]ata_?plane|pod_?[cC]idrs?)(\.\d+)?$`)
 
-// current returns what the code says for the setting.
-func (s setting) current(in *instance, profile hcl.Body) cty.Value {
-	v := in.value(Attributes(profile, s.name)[s.name])
-	if s.first && v.IsKnown() && !v.IsNull() && v.CanIterateElements() {
-		for _, item := range v.Elements() {
-			return item
+// settingsFor returns what a resource must say for a goal.
+func settingsFor(in *instance, goal Goal) (all []setting) {
+	profile := aks.Network{}.To(goal.Network).Apply(jsondoc.Value{}).Get("properties.networkProfile")
+	for _, field := range networkFields {
+		s := setting{address: in.address(), name: field.name, block: profileBlock, attribute: field.name, value: profile.Get(field.property).Text()}
+		if in.isAzapi() {
+			s.block, s.attribute, s.path = "", "body", []string{"properties", "networkProfile", field.property}
+		}
+		switch field.name {
+		case "network_plugin":
+			s.value = cmp.Or(s.value, "azure")
+		case "network_data_plane":
+			if s.assumed = "azure"; in.hasOldDataPlane() {
+				s.attribute = oldDataPlane
+			}
+		case "network_policy":
+			s.assumed, s.computed, s.wanted = string(aks.NoEngine), true, goal.Network.Engine != aks.NoEngine
+		case "pod_cidr":
+			s.computed, s.kept = true, goal.KeepsPodCIDR
+			s.wanted = goal.Network.Mode == aks.Overlay && s.value != "10.244.0.0/16" && s.value != ""
+		case "pod_cidrs":
+			s.value, s.computed, s.kept, s.path = goal.Network.PodCIDR, true, goal.KeepsPodCIDR, append(s.path, "0")
+		}
+		all = append(all, s)
+	}
+	// Code that names no network takes any but one with Cilium. A patch changes only what it names.
+	if in.is(patchType) || all[0].current(in).IsNull() && goal.Network.Engine != aks.Cilium {
+		for i := range all {
+			all[i].computed, all[i].wanted = true, false
 		}
 	}
-	return v
+	return slices.DeleteFunc(all, func(s setting) bool {
+		return in.ignores(slices.DeleteFunc(slices.Concat([]string{s.block, s.attribute}, s.path), func(step string) bool { return step == "" || step == "0" }))
+	})
 }
 
-func (s setting) heldBy(v cty.Value) bool {
+// oldDataPlane is the name that network_data_plane had until azurerm 3.108.
+const oldDataPlane = "ebpf_data_plane"
+
+func (in *instance) hasOldDataPlane() bool {
+	return slices.ContainsFunc(in.nested(profileBlock), func(b nestedBlock) bool { return attribute(b.body, oldDataPlane) != nil })
+}
+
+// values returns the ways to say the setting, the best first.
+func (s setting) values() []cty.Value {
+	spelt := cty.StringVal(s.value)
+	switch {
+	case s.value == "":
+		return []cty.Value{null}
+	case s.value != s.assumed:
+		return []cty.Value{spelt}
+	case s.block == "":
+		return []cty.Value{spelt, null}
+	case s.name == "network_policy", s.attribute == oldDataPlane:
+		return []cty.Value{null} // The provider has no word for it.
+	}
+	return []cty.Value{spelt, null}
+}
+
+// holders returns the bodies that may have the attribute.
+func (s setting) holders(in *instance) []nestedBlock {
+	if s.block == "" {
+		return []nestedBlock{{in: in, body: in.block.bodyWith(s.attribute)}}
+	}
+	return in.nested(s.block)
+}
+
+// current returns what a resource's code says for the setting.
+func (s setting) current(in *instance) cty.Value {
+	holders := s.holders(in)
+	switch len(holders) {
+	case 0:
+		return null
+	case 1:
+		v := holders[0].in.value(unencoded(attribute(holders[0].body, s.attribute)))
+		if s.block == "" && isSet(v) && v.Type() == cty.String {
+			return cty.DynamicVal // A body in JSON text.
+		}
+		return valueAt(v, s.path...)
+	}
+	return cty.DynamicVal
+}
+
+// said reports whether a resource's code says the setting, or leaves it to a default that does.
+func (s setting) said(in *instance) bool {
+	v := s.current(in)
 	return v.IsKnown() && strings.EqualFold(cmp.Or(text(v), s.assumed), s.value)
 }
 
-// set makes the code say one setting, in the ith environment that has the cluster.
-func (e *draft) set(i int, s setting) (editor.ManualEdit, bool) {
-	all := e.instances(e.config)
-	in := all[i]
-	profile := in.block.nested("network_profile")
-	if profile == nil || ignores(in.block, s.name) {
-		return editor.ManualEdit{}, true
-	}
-	now := s.current(in, profile)
-	optional := s.computed && now.IsKnown() && now.IsNull()
-	// Without a var file, the value may be unknown only for want of that file.
-	lacksVarFile := !now.IsKnown() && len(in.env.varFiles) == 0 && len(all) > 1
-	applied := !now.IsKnown() && strings.HasPrefix(s.name, "pod_cidr") && s.value != "" && s.value == e.AppliedPodCIDR
-	wanted := s.wanted && (len(e.done) > 0 || Attributes(profile, s.name)[s.name] != nil && s.name == "network_policy")
-	if s.heldBy(now) || optional && !wanted || lacksVarFile || applied {
-		return editor.ManualEdit{}, true
-	}
-
-	var t trail
-	var path []string
-	if s.first {
-		path = []string{"0"}
-	}
-	t.attribute(in, profile, s.name, path)
-	edit := func(at int, why string) editor.ManualEdit {
-		h := editor.ManualEdit{At: e.At, Name: s.name}
-		if len(t.passed) > 0 {
-			h = t.passed[at]
-		}
-		h.Value, h.Why = string(s.expr()), why
-		if s.first {
-			h.Name = "the first item of " + h.Name
-		}
-		return h
-	}
-	why := "its value is computed"
-	for _, at := range t.sites {
-		if why = e.try(i, s, at); why == "" {
-			e.done = append(e.done, edit(len(t.passed)-1, "it goes with the other changes"))
-			return editor.ManualEdit{}, true
-		}
-	}
-	// The place nearest the resource is the one that fewest others share.
-	return edit(0, why), optional
+// met reports whether a resource's code plans no change to the setting.
+func (s setting) met(in *instance) bool {
+	v := s.current(in)
+	return s.said(in) || s.computed && v.IsNull() || s.kept && !v.IsKnown()
 }
 
-// try sets a value at a site, and keeps that edit if it changes nothing else.
-// Otherwise it returns the reason.
-func (e *draft) try(i int, s setting, at site) string {
-	path := at.file()
-	if !e.asked.owns(path) {
-		return "the file is outside " + e.asked.Dir + ", where other clusters may use it"
+func (s setting) trace(in *instance) *trail {
+	t := newTracer(s.current(in)).through(in, in.block.at, s.name)
+	holders := s.holders(in)
+	if s.block != "" {
+		// A value for it may be what a dynamic block waits for.
+		holders = in.nestedOrNot(s.block)
 	}
-	all := e.instances(e.config)
-	if why := indistinct(all, all[i]); why != "" {
-		return why
+	for _, d := range dynamicBlocks(in.block.bodyWithBlock(s.block), s.block) {
+		t.generators(in, d)
 	}
-	if address := all[i].address(); strings.Contains(address, "[*]") {
-		return "it is shared with every instance of " + address + ", whose keys are computed"
+	for _, h := range holders {
+		t.attribute(h.in, h.body, s.attribute, s.path)
 	}
-	edited := maps.Clone(e.edited)
-	edited[path] = at.set(e.config.sources[path], s.expr())
-	next, err := e.asked.load(edited)
-	if err != nil || len(e.instances(next)) != len(e.instances(e.config)) {
-		return "the code there cannot be edited safely"
-	}
-	in := e.instances(next)[i]
-	if !s.heldBy(s.current(in, in.block.nested("network_profile"))) {
-		return "its value is computed"
-	}
-	if others := changed(e.config.effects(e.instances(e.config)), next.effects(e.instances(next))); len(others) > 0 {
-		return fmt.Sprintf("it is shared with %s", others[0])
-	}
-	e.config, e.edited = next, edited
-	return ""
+	return t.trail
 }
 
-// ignores reports whether ignore_changes covers an attribute of network_profile.
-func ignores(b *block, name string) bool {
-	lifecycle := b.nested("lifecycle")
-	if lifecycle == nil || Attributes(lifecycle, "ignore_changes")["ignore_changes"] == nil {
-		return false
-	}
-	expr := Attributes(lifecycle, "ignore_changes")["ignore_changes"].Expr
-	entries, _ := hcl.ExprList(expr)
-	return hcl.ExprAsKeyword(expr) == "all" || slices.ContainsFunc(entries, func(entry hcl.Expression) bool {
-		ref := new(instance).reference(entry)
-		return len(ref) > 0 && ref[0] == "network_profile" && (len(ref) <= 2 || ref[2] == name)
-	})
+// lacksProfile reports whether an azurerm resource has no network_profile, not even a dynamic one.
+func (in *instance) lacksProfile() bool {
+	body := in.block.bodyWithBlock(profileBlock)
+	return !in.isAzapi() && len(Blocks(body, profileBlock))+len(dynamicBlocks(body, profileBlock)) == 0
 }
+
+// UsesOldDataPlane reports whether the resource has ebpf_data_plane.
+func (c *Cluster) UsesOldDataPlane() bool { return c.resource(c.original).hasOldDataPlane() }

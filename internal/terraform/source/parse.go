@@ -26,7 +26,7 @@ func Files(dir string) ([]string, error) {
 	for _, entry := range entries {
 		name := strings.TrimSuffix(entry.Name(), ".json")
 		switch ext := filepath.Ext(name); {
-		case entry.IsDir(), ext != ".tf" && ext != ".tofu", strings.HasPrefix(name, "."):
+		case entry.IsDir(), !isCode(name):
 		case IsOverride(strings.TrimSuffix(name, ext)):
 			overrides = append(overrides, entry.Name())
 		default:
@@ -69,6 +69,27 @@ func Attributes(body hcl.Body, names ...string) hcl.Attributes {
 	schemas := xslices.Map(names, func(name string) hcl.AttributeSchema { return hcl.AttributeSchema{Name: name} })
 	content, _, _ := body.PartialContent(&hcl.BodySchema{Attributes: schemas})
 	return content.Attributes
+}
+
+// attribute returns a body's attribute of a name, or nil.
+func attribute(body hcl.Body, name string) *hcl.Attribute { return Attributes(body, name)[name] }
+
+func allAttributes(body hcl.Body) hcl.Attributes {
+	attrs, _ := body.JustAttributes() // It objects to nested blocks, and goes on.
+	return attrs
+}
+
+// isCode reports whether a file is part of a module, by its name.
+func isCode(path string) bool {
+	ext := filepath.Ext(strings.TrimSuffix(path, ".json"))
+	return (ext == ".tf" || ext == ".tofu") && !strings.HasPrefix(filepath.Base(path), ".")
+}
+
+func isVarFile(path string) bool { return filepath.Ext(strings.TrimSuffix(path, ".json")) == ".tfvars" }
+
+// isData reports whether a file is one that code decodes, such as YAML.
+func isData(path string) bool {
+	return !isCode(path) && !isVarFile(path) && filepath.Ext(path) != ".hcl"
 }
 
 // Literal returns the value of an attribute that is a constant string, or "".

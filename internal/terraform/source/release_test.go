@@ -95,7 +95,7 @@ func FuzzRemove(f *testing.F) {
 	f.Add(plain + "import {\n  to = azurerm_kubernetes_cluster.main\n  id = \"x\"\n}\n/* a */ locals { a = 1 } # b\n" +
 		"resource \"azurerm_kubernetes_cluster_node_pool\" \"work\" { kubernetes_cluster_id = azurerm_kubernetes_cluster.main.id }\n")
 	f.Fuzz(func(t *testing.T, content string) {
-		_, c := fuzzed(t, content)
+		c := fuzzed(t, content)
 		r, err := c.Remove(nil)
 		if err != nil || len(r.Files) == 0 {
 			return

@@ -2,30 +2,36 @@ package source
 
 import (
 	"fmt"
+	"iter"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/ext/tryfunc"
-	"github.com/hashicorp/hcl/v2/ext/typeexpr"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
-	"github.com/zclconf/go-cty/cty/function"
-	"github.com/zclconf/go-cty/cty/function/stdlib"
+
+	"github.com/akshift/akshift/internal/xslices"
 )
 
-// scope is one instance of a module, in one environment.
+// scope is one instance of a module in an evaluation, or one file of Terragrunt's.
 type scope struct {
 	*module
-	env *environment
-	// caller is the call that leads here, or nil for the root.
-	caller *instance
+	*evaluation
+	// caller is the call that leads here, or nil. callPath names all the calls, as "a.b.".
+	caller   *instance
+	callPath string
+	// foreign is set if the code is not the user's: downloaded, or a model of such code.
+	foreign bool
+	// config is set in a file of Terragrunt's.
+	config *terragruntConfig
+	// context has the functions.
+	context *hcl.EvalContext
 	// values holds what has been evaluated, by the name that refers to it.
-	values map[string]cty.Value
-}
-
-func newScope(m *module, env *environment, caller *instance) *scope {
-	return &scope{module: m, env: env, caller: caller, values: map[string]cty.Value{}}
+	values      memo[string, cty.Value]
+	expanded    memo[*block, []*instance]
+	topInstance *instance
 }
 
 // instance is where an expression is evaluated: one instance of a block or, with
@@ -35,238 +41,175 @@ type instance struct {
 	block *block
 	// key and each are set under count or for_each. They are unknown if that is.
 	key, each cty.Value
+	// iterators are those of the dynamic blocks and for expressions around.
+	iterators map[string]iterator
+	// inner is the module that a call leads to.
+	inner   *scope
+	results memo[hcl.Expression, cty.Value]
+	loops   memo[*hclsyntax.ForExpr, map[string]*instance]
 }
 
-func (s *scope) top() *instance { return &instance{scope: s} }
+func (s *scope) top() *instance {
+	if s.topInstance == nil {
+		s.topInstance = &instance{scope: s}
+	}
+	return s.topInstance
+}
 
 // address returns the instance's address in state.
 func (in *instance) address() string {
-	address := in.block.address
 	switch {
 	case in.key == cty.NilVal:
+		return in.blockAddress()
 	case in.key.IsKnown():
-		address += fmt.Sprintf("[%s]", hclwrite.TokensForValue(in.key).Bytes())
-	default:
-		address += "[*]"
+		return fmt.Sprintf("%s[%s]", in.blockAddress(), hclwrite.TokensForValue(in.key).Bytes())
 	}
-	if in.caller != nil {
-		address = in.caller.address() + "." + address
-	}
-	return address
+	return in.blockAddress() + "[*]"
 }
 
-// mostInstances keeps a huge count from taking long.
-const mostInstances = 1000
+// blockAddress returns the address of all the instances of the block.
+func (in *instance) blockAddress() string { return in.prefix() + in.block.address }
+
+// prefix returns what the addresses in a scope start with.
+func (s *scope) prefix() string {
+	if s.caller == nil {
+		return ""
+	}
+	return s.caller.address() + "."
+}
+
+// get returns the value of one of the block's attributes.
+func (in *instance) get(name string) cty.Value { return in.value(in.block.attrs[name]) }
+
+func (in *instance) is(typ string) bool { return in.block.kind == "resource" && in.block.typ == typ }
+
+// own returns the instance itself or, if that is in a downloaded module, the user's call of the
+// module. It is nil if a Terragrunt unit downloads the root module.
+func (in *instance) own() *instance {
+	for in != nil && in.foreign {
+		in = in.caller
+	}
+	return in
+}
+
+// mostInstances is the limit for one deployment.
+const mostInstances = 200_000
 
 func (s *scope) instances(b *block) []*instance {
-	count, forEach := b.attr("count"), b.attr("for_each")
-	if count == nil && forEach == nil {
-		return []*instance{{scope: s, block: b}}
-	}
-	var all []*instance
-	if count != nil {
-		if n, err := convert.Convert(s.top().value(count), cty.Number); err == nil && n.IsKnown() && !n.IsNull() {
-			total, _ := n.AsBigFloat().Int64()
-			for i := range min(total, mostInstances) {
-				all = append(all, &instance{s, b, cty.NumberIntVal(i), cty.DynamicVal})
-			}
-			return all
+	return s.expanded.get(b, func() []*instance {
+		if s.instanceCount > mostInstances {
+			return nil
 		}
-	} else if set := s.top().value(forEach); set.IsKnown() && !set.IsNull() && set.CanIterateElements() {
-		for key, each := range set.Elements() {
-			all = append(all, &instance{s, b, key, each})
-		}
+		s.expanded.get(b, func() []*instance { return nil }) // The answer for a count that refers to its own block.
+		all := s.expand(b)
+		s.instanceCount += len(all)
 		return all
-	}
-	return []*instance{{s, b, cty.DynamicVal, cty.DynamicVal}}
+	})
 }
 
-// walk returns every instance of a resource, data source or call, in s and below.
-func (s *scope) walk() (all []*instance) {
-	for _, b := range s.sorted() {
-		if b.kind == "variable" || b.kind == "output" {
-			continue
+func (s *scope) expand(b *block) (all []*instance) {
+	add := func(key, each cty.Value) { all = append(all, &instance{scope: s, block: b, key: key, each: each}) }
+	count, forEach := b.attrs["count"], b.attrs["for_each"]
+	n, err := convert.Convert(s.top().value(count), cty.Number)
+	switch set := s.top().value(forEach); {
+	case count == nil && forEach == nil:
+		add(cty.NilVal, cty.NilVal)
+	case err == nil && isSet(n):
+		total, _ := n.AsBigFloat().Int64()
+		for i := range min(total, mostInstances+1) {
+			add(cty.NumberIntVal(i), cty.DynamicVal)
 		}
-		for _, in := range s.instances(b) {
-			all = append(all, in)
-			if b.child != nil {
-				all = append(all, newScope(b.child, s.env, in).walk()...)
-			}
+	case isCollection(set):
+		for key, each := range set.Elements() {
+			add(key, each)
 		}
+	default:
+		add(cty.DynamicVal, cty.DynamicVal)
 	}
 	return all
 }
 
-// value evaluates an attribute. It is null if attr is nil.
-func (in *instance) value(attr *hcl.Attribute) cty.Value {
-	if attr == nil {
-		return cty.NullVal(cty.DynamicPseudoType)
+// child returns the module instance that a call leads to, or nil.
+func (in *instance) child() *scope {
+	if in.inner != nil || in.block.kind != "module" {
+		return in.inner
 	}
-	return in.eval(attr.Expr)
+	if m := in.callee(in.block); m != nil {
+		in.inner = &scope{
+			module: m, evaluation: in.evaluation, context: in.context,
+			caller: in, callPath: in.callPath + in.block.typ + ".", foreign: in.foreign || !in.block.origin().local(),
+		}
+	}
+	return in.inner
 }
 
-// eval evaluates an expression. What the code alone does not tell is unknown.
-func (in *instance) eval(expr hcl.Expression) cty.Value {
-	named := tree{}
-	for _, ref := range expr.Variables() {
-		path := steps(ref)
-		switch name := referent(path); path[0] {
-		case "each", "count":
-			if in.key != cty.NilVal {
-				named.put([]string{path[0]}, cty.ObjectVal(map[string]cty.Value{"key": in.key, "index": in.key, "value": in.each}))
+// walk returns every instance of a resource, data source or call, in s and below.
+func (s *scope) walk() iter.Seq[*instance] {
+	return s.walkOnly(func(m *module) []*block { return m.objects })
+}
+
+func (s *scope) walkOnly(blocks func(*module) []*block) iter.Seq[*instance] {
+	return func(yield func(*instance) bool) {
+		for _, b := range blocks(s.module) {
+			for _, in := range s.instances(b) {
+				if !yield(in) {
+					return
+				}
+				if in.child() == nil {
+					continue
+				}
+				for inner := range in.child().walkOnly(blocks) {
+					if !yield(inner) {
+						return
+					}
+				}
 			}
+		}
+	}
+}
+
+// walkToClusters is [scope.walk] for the blocks that may be or hold a cluster. It costs little
+// in a large module, which matters as it runs for each deployment.
+func (s *scope) walkToClusters() iter.Seq[*instance] { return s.walkOnly(s.mayHoldClusters) }
+
+func (r *revision) mayHoldClusters(m *module) []*block {
+	return r.holders.get(m, func() []*block {
+		r.holders.get(m, func() []*block { return nil }) // The answer for a module that calls itself.
+		return xslices.Filter(m.objects, func(b *block) bool {
+			if b.kind != "module" {
+				return b.mayBeCluster()
+			}
+			if !b.origin().local() {
+				return true
+			}
+			child, err := r.module(b.origin().folder(m.dir))
+			return err != nil || len(child.files) == 0 || len(r.mayHoldClusters(child)) > 0
+		})
+	})
+}
+
+// at returns the instance of a cluster's kind at an address, or nil.
+func (s *scope) at(address string) *instance {
+	for _, b := range s.mayHoldClusters(s.module) {
+		if !strings.HasPrefix(address, s.prefix()+b.address) {
+			continue
+		}
+		all := s.instances(b)
+		switch i := slices.IndexFunc(all, func(in *instance) bool { return within(address)(in.address()) }); {
+		case i < 0:
+		case all[i].child() != nil:
+			return all[i].child().at(address)
 		default:
-			named.put(strings.Split(name, "."), in.lookUp(name))
+			return all[i]
 		}
 	}
-	v, diags := expr.Value(&hcl.EvalContext{Variables: named.values(), Functions: functions})
-	if diags.HasErrors() {
-		return cty.DynamicVal
-	}
-	return v
+	return nil
 }
 
-// steps returns the names at the start of a reference.
-func steps(ref hcl.Traversal) []string {
-	path := []string{ref.RootName()}
-	for _, step := range ref[1:] {
-		attr, ok := step.(hcl.TraverseAttr)
-		if !ok {
-			break
-		}
-		path = append(path, attr.Name)
+// within returns a test of whether an address is that of a block, or inside it.
+func within(address string) func(block string) bool {
+	return func(block string) bool {
+		rest, ok := strings.CutPrefix(strings.Trim(address, `"`), block)
+		return ok && (rest == "" || rest[0] == '.' || rest[0] == '[')
 	}
-	return path
-}
-
-// referent returns the name of what a reference starts at: var.x, or data.type.name.
-func referent(path []string) string {
-	n := 2
-	if path[0] == "data" {
-		n = 3
-	}
-	return strings.Join(path[:min(n, len(path))], ".")
-}
-
-func (s *scope) lookUp(name string) cty.Value {
-	if _, seen := s.values[name]; !seen {
-		s.values[name] = cty.DynamicVal // The answer for code that refers to itself.
-		s.values[name] = s.compute(name)
-	}
-	return s.values[name]
-}
-
-func (s *scope) compute(name string) cty.Value {
-	local, isLocal := strings.CutPrefix(name, "local.")
-	switch b := s.blocks[name]; {
-	case name == "terraform.workspace":
-		return cty.StringVal(s.env.workspace)
-	case isLocal && s.locals[local] != nil:
-		return s.top().value(s.locals[local])
-	case b == nil:
-		return cty.DynamicVal
-	case b.kind == "variable":
-		return typed(b, s.input(b))
-	case b.attr("count") != nil:
-		return cty.DynamicVal
-	case b.attr("for_each") != nil:
-		all := map[string]cty.Value{}
-		for _, in := range s.instances(b) {
-			all[text(in.key)] = in.exports()
-		}
-		return cty.ObjectVal(all)
-	default:
-		return s.instances(b)[0].exports()
-	}
-}
-
-// exports returns what other code can know of an instance: the outputs of a
-// module, the name of a resource, or the ID of an identity.
-func (in *instance) exports() cty.Value {
-	known := map[string]cty.Value{"id": in.identityID()}
-	if child := in.block.child; child != nil {
-		inner := newScope(child, in.env, in)
-		for _, b := range child.sorted() {
-			if b.kind == "output" {
-				known[b.typ] = inner.top().value(b.attr("value"))
-			}
-		}
-	} else if name := in.block.attr("name"); name != nil && in.block.kind != "module" {
-		known["name"] = in.value(name)
-	}
-	return cty.ObjectVal(known)
-}
-
-// input returns the value that a variable is given.
-func (s *scope) input(variable *block) cty.Value {
-	name := variable.typ
-	switch {
-	case s.caller != nil && s.caller.block.attr(name) != nil:
-		return s.caller.value(s.caller.block.attr(name))
-	case s.caller == nil && s.env.values[name] != nil:
-		if v, diags := s.env.values[name].Expr.Value(nil); !diags.HasErrors() {
-			return v
-		}
-	case s.caller == nil && s.env.getenv("TF_VAR_"+name) != "":
-		return cty.StringVal(s.env.getenv("TF_VAR_" + name))
-	case variable.attr("default") != nil:
-		return s.top().value(variable.attr("default"))
-	}
-	return cty.DynamicVal
-}
-
-// typed fills in the optional attributes of a variable's type.
-func typed(variable *block, v cty.Value) cty.Value {
-	declared := variable.attr("type")
-	if declared == nil || !v.IsKnown() {
-		return v
-	}
-	typ, defaults, diags := typeexpr.TypeConstraintWithDefaults(declared.Expr)
-	if defaults != nil && !v.IsNull() {
-		v = defaults.Apply(v)
-	}
-	if converted, err := convert.Convert(v, typ); err == nil && !diags.HasErrors() {
-		return converted
-	}
-	return cty.DynamicVal
-}
-
-// tree gathers values by dotted name, for an evaluation context.
-type tree map[string]*node
-
-type node struct {
-	value    cty.Value
-	children tree
-}
-
-func (t tree) put(path []string, v cty.Value) {
-	if t[path[0]] == nil {
-		t[path[0]] = &node{children: tree{}}
-	}
-	if len(path) == 1 {
-		t[path[0]].value = v
-	} else {
-		t[path[0]].children.put(path[1:], v)
-	}
-}
-
-func (t tree) values() map[string]cty.Value {
-	values := map[string]cty.Value{}
-	for name, n := range t {
-		if values[name] = n.value; n.value == cty.NilVal {
-			values[name] = cty.ObjectVal(n.children.values())
-		}
-	}
-	return values
-}
-
-// functions are those that names and settings are commonly built with. A call of
-// any other is unknown.
-var functions = map[string]function.Function{
-	"coalesce": stdlib.CoalesceFunc, "concat": stdlib.ConcatFunc, "contains": stdlib.ContainsFunc, "format": stdlib.FormatFunc,
-	"join": stdlib.JoinFunc, "keys": stdlib.KeysFunc, "length": stdlib.LengthFunc, "lookup": stdlib.LookupFunc,
-	"lower": stdlib.LowerFunc, "merge": stdlib.MergeFunc, "replace": stdlib.ReplaceFunc, "substr": stdlib.SubstrFunc,
-	"trim": stdlib.TrimFunc, "trimprefix": stdlib.TrimPrefixFunc, "trimsuffix": stdlib.TrimSuffixFunc, "upper": stdlib.UpperFunc,
-	"tomap": stdlib.MakeToFunc(cty.Map(cty.DynamicPseudoType)), "toset": stdlib.MakeToFunc(cty.Set(cty.DynamicPseudoType)),
-	"try": tryfunc.TryFunc,
 }

@@ -114,9 +114,9 @@ func outcome(root Root, address string) string {
 	if err != nil {
 		return err.Error()
 	}
-	edit, err := c.Edit(Goal{Network: cilium})
-	if err != nil || len(edit.Manual) > 0 {
-		return fmt.Sprint(edit.Manual, err)
+	edit := c.Edit(Goal{Network: cilium})
+	if len(edit.Manual) > 0 {
+		return fmt.Sprint(edit.Manual)
 	}
 	var paths []string
 	for _, f := range edit.Files {

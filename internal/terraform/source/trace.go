@@ -1,6 +1,8 @@
 package source
 
 import (
+	"cmp"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -8,145 +10,405 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
-	"github.com/zclconf/go-cty/cty/convert"
 
 	"github.com/akshift/akshift/internal/editor"
 )
 
-// trail follows a value back to the places where it could be set.
+// trail is where a value comes from.
 type trail struct {
-	// sites are those places, the most natural first.
-	sites []site
-	// passed lists the places in the user's own code that the value comes through.
-	passed []editor.ManualEdit
-	// depth ends a trail that runs in a circle.
-	depth int
+	// places are where it could be set. Not every one has that effect: they are there to be tried.
+	places []place
+	// ends are where it cannot be followed further.
+	ends []deadEnd
+	// steps ends a trail that runs in a circle.
+	steps int
 }
 
-func (t *trail) pass(in *instance, at hcl.Range, name string) {
-	if !in.foreign {
-		t.passed = append(t.passed, editor.ManualEdit{At: positionOf(at), Name: name})
-	}
+const mostSteps = 2000
+
+// rank says how readily a person would edit a place.
+type rank int
+
+const (
+	// aSwitch selects the value.
+	aSwitch rank = iota
+	// natural is where the value is, or would be looked for.
+	natural
+	// fallback is a default, or a constant that a condition selects.
+	fallback
+	// bypass is a reference, which a constant would take the place of.
+	bypass
+)
+
+// place is a site in the user's own code, with what to write there.
+type place struct {
+	site site
+	rank rank
+	at   editor.Position
+	// name is what the value is called there.
+	name string
+	// in is set if the site takes any expression, and is where that would be evaluated.
+	in *instance
+	// value is set for a switch. current is what the setting or the switch is now.
+	value, current cty.Value
+	// The site takes an object like base, with the value at path.
+	base cty.Value
+	path []string
 }
 
-func (t *trail) offer(in *instance, s site) {
-	if !in.foreign && s != nil {
-		t.sites = append(t.sites, s)
+// deadEnd is a computed expression, a name whose value the code does not hold, or a value that an unknown one is made from.
+type deadEnd struct {
+	in   *instance
+	expr hcl.Expression
+	// name is as var.x, and path the part of it.
+	name string
+	path []string
+	// at, label and why are for the user.
+	at         editor.Position
+	label, why string
+}
+
+// tracer follows a value along one branch of its trail.
+type tracer struct {
+	*trail
+	// exact is set to follow only what makes the value now, and to offer no places.
+	exact bool
+	rank  rank
+	// label and at say where the trail last passed through the user's own code.
+	label          string
+	at             editor.Position
+	value, current cty.Value
+	// base is the whole value that the part at the last baseDepth steps of the path is in.
+	base      cty.Value
+	baseDepth int
+	// selected is set right inside a branch, or a default. constant is set where no references are allowed.
+	selected, constant bool
+}
+
+// traceUnknown returns what keeps part of an expression from being known.
+func traceUnknown(in *instance, expr hcl.Expression, path []string) []deadEnd {
+	t := tracer{trail: new(trail), exact: true}
+	t.follow(in, expr, path)
+	return t.ends
+}
+
+func newTracer(current cty.Value) tracer {
+	return tracer{trail: new(trail), rank: natural, current: current}
+}
+
+// ranked returns the places, the most natural first.
+func (t *trail) ranked() []place {
+	return slices.SortedStableFunc(slices.Values(t.places), func(a, b place) int { return cmp.Compare(a.rank, b.rank) })
+}
+
+// through notes that the trail passes a named value.
+func (t tracer) through(in *instance, at hcl.Range, name string) tracer {
+	if t.selected = false; !in.foreign && at.Filename != "" {
+		t.label, t.at = name, positionOf(at)
 	}
+	return t
+}
+
+// offer adds a site, which takes the part of a value that is above path.
+func (t tracer) offer(in *instance, s site, path []string) {
+	if t.exact || in.foreign || s == nil || s.file() == "" || slices.Contains(path, "0") {
+		return
+	}
+	p := place{site: s, rank: t.rank, at: t.at, name: strings.Join(append([]string{t.label}, path...), "."), value: t.value, current: t.current, path: path}
+	if t.selected {
+		p.rank = max(p.rank, fallback)
+	}
+	if len(path) == t.baseDepth {
+		p.base = t.base
+	}
+	if _, native := s.(nativeSite); native && !t.constant && isCode(s.file()) {
+		p.in = in
+	}
+	t.places = append(t.places, p)
+}
+
+func (t tracer) stop(in *instance, expr hcl.Expression, path []string) {
+	t.ends = append(t.ends, deadEnd{in: in, expr: expr, path: path, at: t.at, label: t.label, why: "its value is computed"})
 }
 
 // attribute follows an attribute of a body, or the part of it at path.
-func (t *trail) attribute(in *instance, body hcl.Body, name string, path []string) {
-	if attr := Attributes(body, name)[name]; attr != nil {
-		t.pass(in, attr.Range, name)
-		t.follow(in, attr.Expr, path)
+func (t tracer) attribute(in *instance, body hcl.Body, name string, path []string) {
+	if attr := unencoded(attribute(body, name)); attr != nil {
+		t.entry(in, attr.Range, name, attr.Expr, path)
 		return
 	}
-	t.pass(in, body.MissingItemRange(), name)
-	if len(path) == 0 {
-		t.offer(in, inBody(body, name))
+	t.through(in, body.MissingItemRange(), name).offer(in, inBody(body, name), path)
+}
+
+// entry follows the value of an attribute, or of a key in an object.
+func (t tracer) entry(in *instance, at hcl.Range, name string, expr hcl.Expression, path []string) {
+	t = t.through(in, at, name)
+	t.follow(in, expr, path)
+	if _, native := expr.(hclsyntax.Expression); native && !t.exact && len(path) == 0 && t.value == cty.NilVal && in.analyse(expr).constant == cty.NilVal {
+		t.rank = bypass
+		t.offer(in, replacement(expr.Range()), nil)
 	}
 }
 
-func (t *trail) follow(in *instance, expr hcl.Expression, path []string) {
-	if t.depth++; t.depth > 64 {
+// unencoded returns an attribute without a call of jsonencode around its value.
+func unencoded(attr *hcl.Attribute) *hcl.Attribute {
+	if attr == nil {
+		return nil
+	}
+	if call, ok := attr.Expr.(*hclsyntax.FunctionCallExpr); ok && call.Name == "jsonencode" && len(call.Args) == 1 {
+		return &hcl.Attribute{Name: attr.Name, Expr: call.Args[0], Range: attr.Range}
+	}
+	return attr
+}
+
+// follow follows the part of an expression's value that is at path.
+func (t tracer) follow(in *instance, expr hcl.Expression, path []string) {
+	if t.steps++; t.steps > mostSteps {
 		return
 	}
-	if _, diags := expr.Value(nil); len(path) == 0 && len(expr.Variables()) == 0 && !diags.HasErrors() {
-		t.offer(in, replacement(expr.Range()))
-		return
-	}
-	if ref := in.reference(expr); ref != nil {
-		t.reference(in, slices.Concat(ref, path))
-		return
-	}
-	if len(path) == 0 {
-		return
-	}
-	items, _ := hcl.ExprList(expr)
-	if i, err := strconv.Atoi(path[0]); err == nil && i >= 0 && i < len(items) {
-		t.follow(in, items[i], path[1:])
-		return
-	}
-	pairs, _ := hcl.ExprMap(expr)
-	for _, pair := range pairs {
-		if text(in.eval(pair.Key)) == path[0] {
-			if len(path) == 1 {
-				t.pass(in, pair.Key.Range(), path[0])
-			}
-			t.follow(in, pair.Value, path[1:])
+	if t.exact {
+		if v := valueAt(in.eval(expr), path...); v.IsWhollyKnown() {
+			t.ends = append(t.ends, deadEnd{in: in, name: v.GoString()})
 			return
 		}
 	}
-	if object, ok := expr.(*hclsyntax.ObjectConsExpr); ok && len(path) == 1 {
-		t.offer(in, inObject(object, path[0]))
-	}
-}
-
-// reference returns the steps of an expression that only refers to a value, with
-// its indexes evaluated, or nil.
-func (in *instance) reference(expr hcl.Expression) []string {
-	key := func(v cty.Value) string {
-		s, _ := convert.Convert(v, cty.String)
-		return text(s)
-	}
-	extend := func(path []string, ref hcl.Traversal) []string {
-		for _, step := range ref {
-			switch step := step.(type) {
-			case hcl.TraverseAttr:
-				path = append(path, step.Name)
-			case hcl.TraverseIndex:
-				path = append(path, key(step.Key))
-			}
-		}
-		return path
-	}
 	switch e := expr.(type) {
 	case *hclsyntax.ParenthesesExpr:
-		return in.reference(e.Expression)
+		t.follow(in, e.Expression, path)
 	case *hclsyntax.TemplateWrapExpr:
-		return in.reference(e.Wrapped)
+		t.follow(in, e.Wrapped, path)
 	case *hclsyntax.ScopeTraversalExpr:
-		return extend([]string{e.Traversal.RootName()}, e.Traversal)
+		t.reference(in, slices.Concat(stepNames(e.Traversal), path))
 	case *hclsyntax.RelativeTraversalExpr:
-		if start := in.reference(e.Source); start != nil {
-			return extend(start, e.Traversal)
-		}
+		t.follow(in, e.Source, slices.Concat(stepNames(e.Traversal), path))
 	case *hclsyntax.IndexExpr:
-		if start := in.reference(e.Collection); start != nil {
-			return append(start, key(in.eval(e.Key)))
+		t.index(in, e, e.Collection, e.Key, path)
+	case *hclsyntax.ConditionalExpr:
+		t.conditional(in, e, path)
+	case *hclsyntax.FunctionCallExpr:
+		t.call(in, e, path)
+	case *hclsyntax.ForExpr:
+		t.loop(in, e, path)
+	case *hclsyntax.BinaryOpExpr, *hclsyntax.UnaryOpExpr:
+		if t.stop(in, expr, path); t.value != cty.NilVal {
+			t.switches(in, expr)
 		}
+	default:
+		t.literal(in, expr, path)
 	}
-	return nil
 }
 
-func (t *trail) reference(in *instance, ref []string) {
-	if len(ref) < 2 {
+// literal follows a list, an object or a constant, in either syntax.
+func (t tracer) literal(in *instance, expr hcl.Expression, path []string) {
+	items, notList := hcl.ExprList(expr)
+	pairs, notObject := hcl.ExprMap(expr)
+	_, native := expr.(hclsyntax.Expression)
+	switch v, diags := expr.Value(nil); {
+	case len(path) > 0 && notList == nil:
+		if i, err := strconv.Atoi(path[0]); err == nil && i >= 0 && i < len(items) {
+			t.follow(in, items[i], path[1:])
+		}
+	case len(path) > 0 && notObject == nil:
+		for _, pair := range slices.Backward(pairs) {
+			if keyText(in.eval(pair.Key)) == path[0] {
+				t.entry(in, pair.Key.Range(), path[0], pair.Value, path[1:])
+				return
+			}
+		}
+		t.through(in, expr.Range(), path[0]).offer(in, inObject(expr, path[0]), path[1:])
+	case !native && isCode(expr.Range().Filename) && strings.Contains(text(v), "${"):
+		// With no file name, what is inside the string is followed and not edited.
+		if template, diags := hclsyntax.ParseTemplate([]byte(text(v)), "", hcl.InitialPos); !diags.HasErrors() {
+			t.follow(in, template, path)
+		}
+	case diags.HasErrors():
+		t.stop(in, expr, path)
+	case len(path) > 0 && !v.IsNull():
+	case native:
+		t.offer(in, replacement(expr.Range()), path)
+	default:
+		t.offer(in, jsonValue(expr.Range()), path)
+	}
+}
+
+func stepNames(ref hcl.Traversal) []string {
+	names := make([]string, len(ref))
+	for i, step := range ref {
+		names[i] = stepName(step)
+	}
+	return names
+}
+
+func stepName(step hcl.Traverser) string {
+	switch step := step.(type) {
+	case hcl.TraverseRoot:
+		return step.Name
+	case hcl.TraverseAttr:
+		return step.Name
+	case hcl.TraverseIndex:
+		return keyText(step.Key)
+	}
+	return ""
+}
+
+// index follows the item at a key of a collection, and reports whether the key is known.
+func (t tracer) index(in *instance, whole, collection, key hcl.Expression, path []string) bool {
+	at := in.eval(key)
+	if !isSet(at) {
+		t.stop(in, whole, path)
+		return false
+	}
+	t.follow(in, collection, append([]string{keyText(at)}, path...))
+	t.choose(in, key, collection)
+	return true
+}
+
+// reference follows a name, with the path after it.
+func (t tracer) reference(in *instance, ref []string) {
+	t.selected = false
+	if it, ok := in.iterators[ref[0]]; ok {
+		t.iterator(it, ref[1:])
 		return
 	}
-	name, path := ref[1], ref[2:]
-	switch variable := in.blocks["var."+name]; {
-	case ref[0] == "local" && in.locals[name] != nil:
-		t.pass(in, in.locals[name].Range, strings.Join(ref[1:], "."))
-		t.follow(in.top(), in.locals[name].Expr, path)
-	case ref[0] == "each" && name == "value" && in.block != nil && in.block.attr("for_each") != nil:
-		t.follow(in.top(), in.block.attr("for_each").Expr, slices.Concat([]string{text(in.key)}, path))
-	case ref[0] != "var" || variable == nil:
-	case in.caller != nil:
-		// A module's default is everyone's. Its caller can say otherwise.
-		body := in.caller.block.bodies[0]
-		if i := slices.IndexFunc(in.caller.block.bodies[1:], func(b hcl.Body) bool { return Attributes(b, name)[name] != nil }); i >= 0 {
-			body = in.caller.block.bodies[1+i]
+	name := referent(ref)
+	path := ref[min(strings.Count(name, ".")+1, len(ref)):]
+	local, isLocal := strings.CutPrefix(name, "local.")
+	switch b := in.blocks[name]; {
+	case isLocal && in.locals[local] != nil:
+		t.entry(in.top(), in.locals[local].Range, local, in.locals[local].Expr, path)
+	case in.config != nil:
+		if file, rest := in.config.included(ref); file != nil {
+			t.config(file, rest)
+			return
 		}
-		t.attribute(in.caller, body, name, path)
-	case in.env.values[name] != nil:
-		t.pass(in, in.env.values[name].Range, strings.Join(ref[1:], "."))
-		t.follow(in.top(), in.env.values[name].Expr, path)
-	case in.env.getenv("TF_VAR_"+name) == "" && variable.attr("default") != nil:
-		t.pass(in, variable.attr("default").Range, "the default of "+strings.Join(ref, "."))
-		t.follow(in.top(), variable.attr("default").Expr, path)
-		if in.env.last != nil && len(path) == 0 {
-			t.offer(in, inBody(in.env.last, name))
+		t.halt(in, name, path, "its value comes from "+name)
+	case (ref[0] == "each" || ref[0] == "count") && in.key != cty.NilVal && !in.key.IsKnown():
+		t.stop(in.top(), cmp.Or(in.block.attrs["for_each"], in.block.attrs["count"]).Expr, ref)
+	case name == "each.value" && in.block != nil && in.block.attrs["for_each"] != nil:
+		t.follow(in.top(), in.block.attrs["for_each"].Expr, append([]string{keyText(in.key)}, path...))
+	case b == nil, b.kind == fixedVariable:
+	case b.kind == "variable":
+		t.variable(in, b, path)
+	default:
+		t.export(in, b, path)
+	}
+}
+
+// halt ends the trail at a name.
+func (t tracer) halt(in *instance, name string, path []string, why string) {
+	t.ends = append(t.ends, deadEnd{in: in, name: name, path: path, at: t.at, label: t.label, why: why})
+}
+
+func (t tracer) iterator(it iterator, path []string) {
+	switch {
+	case it.collection == nil, it.pair && (len(path) == 0 || path[0] != "value"):
+	case it.key == "":
+		t.stop(it.in, it.collection, path)
+	case it.pair:
+		t.follow(it.in, it.collection, append([]string{it.key}, path[1:]...))
+	default:
+		t.follow(it.in, it.collection, append([]string{it.key}, path...))
+	}
+}
+
+// export follows the output of a module, or the argument of a resource.
+func (t tracer) export(in *instance, b *block, path []string) {
+	for _, from := range in.instances(b) {
+		rest := path
+		if from.key != cty.NilVal && len(rest) > 0 && rest[0] == keyText(from.key) {
+			rest = rest[1:]
+		} else if from.key != cty.NilVal {
+			continue
+		}
+		switch child := from.child(); {
+		case len(rest) == 0:
+		case child != nil && child.blocks["output."+rest[0]] != nil:
+			t.attribute(child.top(), child.blocks["output."+rest[0]].bodyWith("value"), "value", rest[1:])
+			return
+		case t.exact && b.kind != "module" && !from.get(rest[0]).IsNull():
+			t.follow(from, b.attrs[rest[0]].Expr, rest[1:])
+			return
 		}
 	}
+	t.halt(in, b.address, path, "its value comes from "+b.address)
+}
+
+// variable follows a variable to its caller, or to wherever a root module gets it.
+func (t tracer) variable(in *instance, b *block, path []string) {
+	name := b.typ
+	t.base, t.baseDepth = in.input(b), len(path)
+	if in.caller != nil {
+		// A module's default is everyone's. Its caller can say otherwise.
+		t.attribute(in.caller, in.caller.block.bodyWith(name), name, path)
+		return
+	}
+	e, files := in.evaluation, &instance{scope: &scope{module: in.module, evaluation: in.evaluation, context: in.context}}
+	t.constant = true
+	_, from := e.external(name)
+	_, given := e.rootInput(b)
+	winner := e.varFileWith(name)
+	switch {
+	case from != "":
+		t.through(in, b.at, b.address).halt(in, b.address, path, "its value comes from "+from+", which is set outside the code")
+		return
+	case winner >= 0:
+		t.attribute(files, e.varFiles[winner].body, name, path)
+	case e.unit != nil:
+		t.config(e.unit, append([]string{"inputs", name}, path...))
+		return
+	case !given && b.attrs["default"] == nil:
+		t.through(in, b.at, b.address).halt(in, b.address, path, "it has no value here: pass the --var-file or --var that you plan with")
+		return
+	default:
+		t.through(in, b.attrs["default"].Range, "the default of "+b.address).follow(in.top(), b.attrs["default"].Expr, path)
+	}
+	for _, file := range slices.Backward(e.varFiles[winner+1:]) {
+		t.attribute(files, file.body, name, path)
+	}
+}
+
+// config follows the locals or the inputs of a file of Terragrunt's.
+func (t tracer) config(c *terragruntConfig, path []string) {
+	switch {
+	case len(path) < 2:
+	case path[0] == "locals":
+		t.reference(c.scope.top(), append([]string{"local"}, path[1:]...))
+	case path[0] == "inputs":
+		for _, file := range slices.Backward(c.merged()) {
+			// Of the files that the unit includes, only one that has the input is edited.
+			if _, has := fields(file.get(file.body, "inputs"))[path[1]]; has || file.terragruntConfig == c || t.exact {
+				t.attribute(file.scope.top(), file.body, "inputs", path[1:])
+			}
+		}
+	}
+}
+
+// file follows a value into a YAML or JSON file.
+func (t tracer) file(in *instance, file string, path []string) {
+	file = in.name(resolve(in.workDirOf(), file))
+	src, err := in.read(file)
+	if err != nil || in.foreign && !inside(in.absolute(in.Dir), in.absolute(file)) || strings.Contains(file, ".terraform"+string(filepath.Separator)) {
+		return
+	}
+	own := &instance{scope: &scope{module: in.module, evaluation: in.evaluation, context: in.context}}
+	switch t.constant = true; {
+	case isVarFile(file) && len(path) > 0:
+		if body, err := in.parse(file); err == nil {
+			t.attribute(own, body, path[0], path[1:])
+		}
+	case filepath.Ext(file) == ".json":
+		if expr := parseJSON(file, src); expr != nil {
+			t.follow(own, expr, path)
+		}
+	default:
+		t.yaml(own, file, src, path)
+	}
+}
+
+// workDirOf returns the folder that the scope's paths are relative to.
+func (s *scope) workDirOf() string {
+	if s.config != nil {
+		return s.config.dir
+	}
+	return s.workDir
 }

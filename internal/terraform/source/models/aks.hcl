@@ -10,13 +10,18 @@ variable "network_policy" { default = null }
 variable "ebpf_data_plane" { default = null }
 variable "net_profile_pod_cidr" { default = null }
 variable "net_profile_pod_cidrs" { default = null }
+variable "cluster_name_random_suffix" { default = false }
 variable "identity_type" { default = "SystemAssigned" }
 variable "identity_ids" { default = null }
 variable "client_id" { default = "" }
 variable "client_secret" { default = "" }
 
+locals {
+  name = var.cluster_name != null ? var.cluster_name : trimprefix("${var.prefix}-aks", "-")
+}
+
 resource "azurerm_kubernetes_cluster" "main" {
-  name                = var.cluster_name != null ? var.cluster_name : trimprefix("${var.prefix}-aks", "-")
+  name                = var.cluster_name_random_suffix ? "${local.name}${random_id.suffix.hex}" : local.name
   resource_group_name = var.resource_group_name
 
   dynamic "identity" {

@@ -1,0 +1,29 @@
+package finding
+
+// The rules for editing Terraform that others wrote.
+var (
+	CodeAssumed = define("terraform-cluster-assumed", Warning, Rule{
+		Title:  "The code alone does not show that this resource is the cluster",
+		Reason: "Its name is computed when the code is applied. akshift took it because no other resource in the folder can be the cluster.",
+		Remedy: "Check that this is the cluster's folder. With --apply, the state must confirm it.",
+		Source: terraformDocs + "language/state",
+	})
+	ModuleMissing = define("terraform-module-missing", Warning, Rule{
+		Title:  "A local module is not there",
+		Reason: "The cluster is not in it, so the edit stands. But Terraform cannot plan the folder without it, and akshift cannot see what the module does with its inputs.",
+		Remedy: "Check out the repository's submodules, or correct the source.",
+		Source: terraformDocs + "language/modules/sources",
+	})
+	FilesChanged = final("terraform-files-changed", Blocker, Rule{
+		Title:  "The code has changed since akshift read it",
+		Reason: "The edit was worked out and proved for the code as it was.",
+		Remedy: "Run the same command again.",
+		Source: clusterSource,
+	})
+	FileNotWritable = final("terraform-not-writable", Blocker, Rule{
+		Title:  "A file of the edit cannot be written",
+		Reason: "Once Azure accepts a step, code without the edit plans to replace the cluster.",
+		Remedy: "Make the file and its folder writable, then run the same command again.",
+		Source: clusterSource,
+	})
+)

@@ -1,0 +1,116 @@
+package terraform
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/akshift/akshift/internal/aks"
+	"github.com/akshift/akshift/internal/finding"
+	"github.com/akshift/akshift/internal/safefile"
+	"github.com/akshift/akshift/internal/terraform/source"
+	"github.com/akshift/akshift/internal/xslices"
+)
+
+// editAt returns the edit for a cluster that has some settings. Each is an edit of the code as it
+// was previewed, so the last is the previewed one whatever came between.
+func (e *Editor) editAt(settings aks.Changes) ([]safefile.Change, error) {
+	return e.editFor(e.goalOf(settings)), nil
+}
+
+// editFor returns the edit for a goal on the way or, if the code cannot say that, for the nearest that it can.
+func (e *Editor) editFor(goal source.Goal) []safefile.Change {
+	if e.manual {
+		return nil
+	}
+	if !goal.Identity.Equal(e.goal.Identity) && !e.code.Says(e.goal.Identity) {
+		goal.Identity = source.Identity{} // Its step is yet to come.
+	}
+	// Code that names the wrong engine plans an update. Code that stays on the old
+	// mode for want of that edit plans a replacement.
+	engines := []aks.Engine{goal.Network.Engine, e.cluster.Network().Engine}
+	if goal.Network.Mode == e.goal.Network.Mode {
+		engines = slices.Insert(engines, 1, e.goal.Network.Engine)
+	}
+	for _, engine := range xslices.Unique(engines) {
+		goal.Network.Engine = engine
+		if edit := e.code.Edit(goal); len(edit.Manual) == 0 {
+			return edit.Files
+		}
+	}
+	return nil
+}
+
+// CheckFiles implements [editor.Editor].
+func (e *Editor) CheckFiles() (found finding.List) {
+	if path := e.code.Changed(slices.Collect(maps.Values(e.written))); path != "" {
+		found.Add(finding.New(finding.FilesChanged, path, "It is not as it was when the edit was worked out."))
+	}
+	for _, file := range e.previewed {
+		if err := safefile.CheckWritable(file.Path); err != nil {
+			found.Add(finding.New(finding.FileNotWritable, file.Path, "%v.", err))
+		}
+	}
+	return found
+}
+
+// Write implements [editor.Editor].
+func (e *Editor) Write(settings aks.Changes) ([]string, error) {
+	goal := e.goalOf(settings)
+	if !slices.ContainsFunc(settings, inIdentity) {
+		goal.Identity = e.shownIdentity
+	}
+	e.shownIdentity = goal.Identity
+	if !e.manual && e.code.Changed(slices.Collect(maps.Values(e.written))) != "" {
+		// Azure is already ahead, so an edit that is not proved is better than none.
+		if err := e.readAgain(); err != nil {
+			return nil, err
+		}
+	}
+
+	// What an earlier stop changed goes back to what it was, unless this one changes it too.
+	next := map[string]safefile.Change{}
+	for _, file := range e.editFor(goal) {
+		next[file.Path] = file
+	}
+	var changes []safefile.Change
+	for path, earlier := range e.written {
+		if _, edited := next[path]; !edited {
+			next[path] = safefile.Change{Path: path, Old: earlier.Old, New: earlier.Old}
+		}
+	}
+	for _, path := range slices.Sorted(maps.Keys(next)) {
+		change := next[path]
+		if earlier, ok := e.written[path]; ok {
+			change.Old = earlier.New
+		}
+		if !slices.Equal(change.Old, change.New) {
+			changes = append(changes, change)
+		}
+	}
+	paths, err := writeEdit(changes)
+	if err == nil {
+		e.written = next
+	}
+	return paths, err
+}
+
+// readAgain starts over from the code as it is on disk.
+func (e *Editor) readAgain() error {
+	code, err := e.code.Root.Find(e.cluster.ID(), e.code.Address)
+	if err != nil {
+		return fmt.Errorf("the code has changed meanwhile: %w", err)
+	}
+	if manual := code.Edit(e.goal).Manual; len(manual) > 0 {
+		return fmt.Errorf("the code has changed meanwhile, and %s", manualStep(manual[0]))
+	}
+	e.code, e.written = code, nil
+	return nil
+}
+
+func writeEdit(files []safefile.Change) ([]string, error) {
+	if err := safefile.Apply(files...); err != nil {
+		return nil, err
+	}
+	return xslices.Map(files, func(c safefile.Change) string { return c.Path }), nil
+}

@@ -1,0 +1,167 @@
+package source
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/akshift/akshift/internal/xslices"
+)
+
+// NotFoundError says why no one resource stands for a cluster.
+type NotFoundError struct {
+	Reason string
+	// Remedy is a sentence, or "" for the usual one.
+	Remedy string
+	// Several is set if the code has clusters, and this may be one of them.
+	Several bool
+	// Unread is set if there is no code, or some that is not at hand.
+	Unread bool
+}
+
+func (e *NotFoundError) Error() string { return e.Reason }
+
+// missing says why none of the deployments makes the cluster.
+func (c *Cluster) missing(candidates []*evaluation) error {
+	asked := candidates[0]
+	if from, source := asked.unitSource(); source != nil && len(asked.root.blocks) == 0 {
+		absent := Absent{Address: "this Terragrunt unit's module", Source: from.String(), At: positionOf(source.Range), Local: !asked.root.foreign}
+		files := xslices.Map(asked.unit.merged(), func(i include) hcl.Body { return i.body })
+		return absent.notFound("terragrunt", networkInputs(files...))
+	}
+	if len(asked.root.files) == 0 && len(asked.root.blocks) == 0 {
+		return &NotFoundError{Reason: "The folder has no Terraform files", Remedy: "Name the folder in which you run plan.", Unread: true}
+	}
+
+	var clusters, unset []string
+	var suspect *instance
+	for _, e := range candidates {
+		for in := range e.root.walkToClusters() {
+			if in.isCluster() && !in.is(patchType) {
+				clusters = append(clusters, fmt.Sprintf("%s (%s)", strings.TrimSpace(in.address()+" "+e.label), in.nameForUser()))
+				unset = append(unset, lacking(in))
+			}
+			if in.block.kind == "module" && in.child() == nil && (suspect == nil || in.suspicion() > suspect.suspicion()) {
+				suspect = in
+			}
+		}
+	}
+	const most = 6
+	if len(clusters) > most {
+		clusters = append(clusters[:most], fmt.Sprintf("and %d more", len(clusters)-most))
+	}
+	switch {
+	case suspect != nil && (len(clusters) == 0 || suspect.suspicion() > 1):
+		return suspect.absent().notFound("terraform", networkInputs(suspect.block.bodies...))
+	case len(clusters) == 0 && len(asked.mayHoldClusters(asked.root.module)) > 0:
+		return &NotFoundError{Reason: "With these variables, count or for_each makes no cluster", Remedy: passVariables, Several: true}
+	case len(clusters) == 0:
+		return &NotFoundError{Reason: "The code has no " + clusterType + ", and no " + azapiType + " for a cluster"}
+	}
+	err := &NotFoundError{Reason: "None of these is known to be " + c.id.Short() + ": " + strings.Join(clusters, ", "), Several: true}
+	if cmp.Or(unset...) != "" {
+		err.Remedy = passVariables
+	}
+	return err
+}
+
+const passVariables = "Pass the --var-file and --var that you plan with, and select the workspace."
+
+func (e *evaluation) unitSource() (origin, *hcl.Attribute) {
+	if e.unit == nil {
+		return origin{}, nil
+	}
+	return e.unit.source()
+}
+
+func (in *instance) nameForUser() string {
+	switch name := text(in.get("name")); {
+	case name == "":
+		return "its name is not known" + lacking(in)
+	case in.group() != "":
+		return in.group() + "/" + name
+	default:
+		return name
+	}
+}
+
+// lacking names the variables without which an instance's name is not known, as the end of a clause. It may be "".
+func lacking(in *instance) string {
+	if in.get("name").IsKnown() && !strings.Contains(in.address(), "[*]") {
+		return ""
+	}
+	// Afresh, so that nothing else has been looked up.
+	fresh := in.revision.evaluate(in.deployment)
+	if same := fresh.root.at(in.address()); same != nil {
+		same.get("name")
+	}
+	unset := fresh.unset()
+	if len(unset) == 0 {
+		return ""
+	}
+	return ", as there is no value for " + strings.Join(unset, " or ")
+}
+
+// suspicion says how likely it is that a module which is not at hand holds a cluster.
+func (in *instance) suspicion() int {
+	switch {
+	case len(networkInputs(in.block.bodies...)) > 0:
+		return 3
+	case in.mayHideCluster() && clusterWord.MatchString(in.block.origin().source):
+		return 2
+	case in.mayHideCluster():
+		return 1
+	}
+	return 0
+}
+
+func (in *instance) absent() Absent {
+	from := in.block.origin()
+	return Absent{Address: in.blockAddress(), Source: from.String(), At: in.position(), Local: from.local()}
+}
+
+func (a Absent) notFound(program string, inputs []string) error {
+	err := &NotFoundError{Unread: true, Remedy: "Run `" + program + " init` in the folder, so that akshift can see which inputs reach the cluster."}
+	state := "has not been downloaded"
+	if a.Local {
+		state, err.Remedy = "is missing", "Check out the repository's submodules, or correct the source."
+	}
+	err.Reason = fmt.Sprintf("The cluster may be in %s (%s), at %s, which %s", a.Address, a.Source, a.At, state)
+	if len(inputs) > 0 {
+		err.Reason += ". These inputs seem to set its network: " + strings.Join(inputs, ", ")
+	}
+	return err
+}
+
+var networkInput = regexp.MustCompile(`(?i)network_?(plugin|policy|profile)|data_?plane|pod_?cidr|cilium|overlay|(^|_)cni`)
+
+// networkInputs returns the name and place of each attribute or key that seems to be about a cluster's network.
+func networkInputs(bodies ...hcl.Body) []string {
+	found := map[hcl.Range]string{}
+	for _, body := range bodies {
+		native, ok := body.(*hclsyntax.Body)
+		if !ok {
+			continue
+		}
+		_ = hclsyntax.VisitAll(native, func(node hclsyntax.Node) hcl.Diagnostics {
+			switch node := node.(type) {
+			case *hclsyntax.Attribute:
+				found[node.NameRange] = node.Name
+			case *hclsyntax.ObjectConsKeyExpr:
+				found[node.Range()] = Constant(node)
+			}
+			return nil
+		})
+	}
+	maps.DeleteFunc(found, func(_ hcl.Range, name string) bool { return !networkInput.MatchString(name) })
+	places := slices.SortedFunc(maps.Keys(found), func(a, b hcl.Range) int {
+		return cmp.Or(comparePositions(positionOf(a), positionOf(b)), a.Start.Byte-b.Start.Byte)
+	})
+	return xslices.Map(places, func(at hcl.Range) string { return found[at] + " at " + positionOf(at).String() })
+}
