@@ -173,8 +173,8 @@ func (r *reader) vars(node *yaml.Node) (vars []string) {
 		switch name := strings.TrimSpace(p.key.Value); {
 		case !hclsyntax.ValidIdentifier(name): // It may be NAME=VALUE, and so is not shown.
 			r.fail(p.key, "this is not the name of a variable: write `NAME: VALUE`")
-		case p.value.Kind != yaml.ScalarNode || isNull(p.value):
-			r.fail(p.key, "%s needs one value: write it as for --var, and in quotes if it is empty, a list or a map", name)
+		case p.value.Kind != yaml.ScalarNode || isNull(p.value) || !strings.HasPrefix(p.value.ShortTag(), "!!"):
+			r.fail(p.key, "%s needs one value: write it as for --var, and in quotes unless it is one word", name)
 		default:
 			vars = append(vars, name+"="+p.value.Value)
 		}
