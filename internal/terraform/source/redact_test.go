@@ -4,6 +4,11 @@ import (
 	"bytes"
 	"strings"
 	"testing"
+
+	"github.com/aymanbagabas/go-udiff"
+	"pgregory.net/rapid"
+
+	"github.com/akshift/akshift/internal/testenv"
 )
 
 // redactions holds files in which «this» is what must be hidden, and nothing else.
@@ -141,6 +146,17 @@ func TestDiffShowsEveryChangedLineAndNoSecret(t *testing.T) {
 			t.Errorf("%s:\n%s", name, got)
 		}
 	}
+}
+
+func TestADiffWithNothingToHideIsThePlainOne(t *testing.T) {
+	file := rapid.Map(rapid.SliceOfN(rapid.StringMatching(`# [a-h]\n`), 0, 40), func(lines []string) string { return strings.Join(lines, "") })
+	testenv.Property(t, func(t *rapid.T) {
+		before := file.Draw(t, "before")
+		after := strings.NewReplacer("# a\n", "", "# b\n", "# b\n# added\n").Replace(before) + file.Draw(t, "more")
+		if got, want := Diff("a.tf", []byte(before), []byte(after)), udiff.Unified("a.tf", "a.tf", before, after); got != want {
+			t.Fatalf("got:\n%s\nwant:\n%s", got, want)
+		}
+	})
 }
 
 // FuzzRedact requires that every line keeps its number, and that any change gives a diff.
