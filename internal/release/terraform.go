@@ -3,6 +3,7 @@ package release
 import (
 	"cmp"
 	"context"
+	"errors"
 
 	"github.com/akshift/akshift/internal/finding"
 	"github.com/akshift/akshift/internal/terraform"
@@ -28,14 +29,22 @@ type terraformJob struct {
 	unread error
 }
 
-// readState initialises the folder only under --apply.
+// readState initialises the folder, and starts terragrunt, only under --apply.
 func (j *terraformJob) readState(ctx context.Context) (state terraform.State, err error) {
-	j.program, err = j.FindTerraform()
-	if err == nil && j.Apply {
-		err = j.program.Init(ctx, j.Root.Dir)
+	if j.Root.IsUnit() && !j.Apply {
+		return state, errors.New("only --apply starts terragrunt")
 	}
-	if err != nil {
+	if j.program, err = j.FindTerraform(); err != nil {
 		return state, err
+	}
+	if j.program, err = j.program.For(j.Root); err != nil {
+		return state, err
+	}
+	if j.Apply {
+		j.program.WarnOfHooks(j.Progress, j.Root.Dir)
+		if err := j.program.Init(ctx, j.Root.Dir); err != nil {
+			return state, err
+		}
 	}
 	return j.program.State(ctx, j.Root.Dir)
 }

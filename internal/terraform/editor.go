@@ -29,6 +29,8 @@ type Editor struct {
 	cluster *aks.Cluster
 	code    *source.Cluster
 	state   State
+	// unread says why the state could not be read.
+	unread error
 	// goal is that of the preview, and manual is set if that left the edit to the user.
 	goal   source.Goal
 	manual bool

@@ -2,12 +2,186 @@ package terraform
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
 
 	"github.com/akshift/akshift/internal/editor"
 	"github.com/akshift/akshift/internal/finding"
+	"github.com/akshift/akshift/internal/safefile"
+	"github.com/akshift/akshift/internal/xslices"
 )
 
-// ProveAhead implements [editor.Editor].
-func (e *Editor) ProveAhead(context.Context, []editor.Stop) ([]editor.StopPlan, finding.List, error) {
-	return nil, nil, nil
+// ProveAhead implements [editor.Editor]. What keeps the proof from running is a finding; the only
+// error is that of ctx.
+func (e *Editor) ProveAhead(ctx context.Context, stops []editor.Stop) ([]editor.StopPlan, finding.List, error) {
+	p := &proof{Editor: e}
+	err := p.run(ctx, stops)
+	if ctx.Err() != nil {
+		return nil, nil, ctx.Err()
+	}
+	if err != nil {
+		p.found.Add(finding.New(finding.NotChecked, e.code.Address, "The edit is not proved, as %v", sentence(err)).
+			Fix("Have `%s init` and `%[1]s plan` work in %s, with this cluster's variables and workspace. To go on without the proof, pass --allow-unchecked.", e.program.Name(), e.Dir))
+	}
+	return p.answers, xslices.Unique(p.found), nil
 }
+
+// proof is one run of [Editor.ProveAhead].
+type proof struct {
+	*Editor
+	scratch *scratch
+	// baseline is the plan of the code as it is, for the cluster as it is, and current the state
+	// that it read.
+	baseline *Plan
+	current  State
+	// scope holds the -target options of each plan, if not all of the code can be planned.
+	scope []string
+	// planned holds the plans so far, so that none is made twice.
+	planned []plannedStage
+	answers []editor.StopPlan
+	found   finding.List
+}
+
+// stage is the code and the state at some point of a migration.
+type stage struct {
+	edit  []safefile.Change
+	patch patch
+}
+
+func (s stage) equal(other stage) bool {
+	sameValue := func(a, b attribute) bool { return slices.Equal(a.path, b.path) && a.value.Equal(b.value) }
+	return slices.EqualFunc(s.patch, other.patch, sameValue) && (len(s.edit)+len(other.edit) == 0 || reflect.DeepEqual(s.edit, other.edit))
+}
+
+type plannedStage struct {
+	stage
+	plan *Plan
+}
+
+func (p *proof) run(ctx context.Context, stops []editor.Stop) (err error) {
+	switch {
+	case len(stops) == 0:
+		return nil
+	case p.unread != nil:
+		return fmt.Errorf("the state cannot be read: %w", p.unread)
+	case p.assumed() && p.clusterIsMissing():
+		return fmt.Errorf("the state does not hold %s, and nothing else shows that %s is that cluster", p.cluster.Name(), p.code.Address)
+	}
+	program, err := p.program.For(p.code.Root)
+	if err != nil {
+		return err
+	}
+	p.Progress.Acting("planning a scratch copy of %s with %s", p.Dir, program.Name())
+	if p.scratch, err = newScratch(ctx, program, p.code); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, p.scratch.remove()) }()
+	if err := p.prepare(ctx, p.scratch); err != nil {
+		return err
+	}
+	if err := p.planBaseline(ctx); err != nil {
+		return err
+	}
+	for _, f := range p.importsByHand() {
+		p.Progress.Warn("the state does not hold %s: if another state does, select that one first", f.Subject)
+	}
+	p.found.Add(p.dataSourceWarnings()...)
+	return p.planStops(ctx, stops)
+}
+
+// planBaseline plans all of the code or, failing that, the cluster and its pools. This one plan
+// also refreshes the scratch state, and imports into it.
+func (p *proof) planBaseline(ctx context.Context) (err error) {
+	p.baseline, err = p.plan(ctx)
+	if whole := err; whole != nil {
+		p.scope = p.targets()
+		if p.baseline, err = p.plan(ctx); err != nil {
+			return whole
+		}
+		p.found.Add(finding.New(finding.NotChecked, p.Dir, "Only the cluster and its pools are proved, and not what depends on them, as %v", sentence(whole)).
+			Fix("Have `%s plan` work for all of %s. To go on without that, pass --allow-unchecked.", p.program.Name(), p.Dir))
+	}
+	p.current, err = p.scratch.refreshed(ctx, p.baseline, p.scope)
+	return err
+}
+
+// plan plans the scratch. It takes a plan that prevent_destroy stops only if that is at the cluster
+// or a pool, as the plan then says all that matters.
+func (p *proof) plan(ctx context.Context, args ...string) (*Plan, error) {
+	plan, err := p.scratch.plan(ctx, append(args, p.scope...)...)
+	if err == nil && plan.stopped != nil && !slices.ContainsFunc(p.outcomeOf(plan).Changes, Change.destroys) {
+		return nil, plan.stopped
+	}
+	return plan, err
+}
+
+func (p *proof) planStops(ctx context.Context, stops []editor.Stop) (err error) {
+	stages := make([]stage, len(stops))
+	for i, stop := range stops {
+		if stages[i].edit, err = p.editAt(stop.Settings); err != nil {
+			return err
+		}
+		if stages[i].patch, err = p.current.patchFor(p.cluster, stop.Settings); err != nil {
+			return err
+		}
+	}
+	if p.baseline.stopped == nil {
+		p.planned = []plannedStage{{plan: p.baseline}}
+	}
+	for i, stop := range stops {
+		p.Progress.Acting("planning the code as it is after: %s", stop.After)
+		plan, err := p.planStage(ctx, stages[i])
+		if failed, ok := errors.AsType[*planError](err); ok && ctx.Err() == nil {
+			p.found.Add(finding.New(finding.CodeDoesNotPlan, p.code.Address, "The code can be planned now, and not after %q: %v", stop.After, sentence(failed)))
+			continue
+		}
+		if err != nil {
+			return err
+		}
+		outcome, found := p.judge(stop.After, plan, stages[i:])
+		p.answers = append(p.answers, editor.StopPlan{After: stop.After, Plan: outcome})
+		p.found.Add(found...)
+	}
+	if p.WillRehearse && len(p.answers) == len(stops) {
+		p.planWithoutEdit(ctx, stages[len(stages)-1].patch)
+	}
+	return nil
+}
+
+// planWithoutEdit shows what the edit is for. It proves nothing, so its failure is no finding.
+func (p *proof) planWithoutEdit(ctx context.Context, final patch) {
+	plan, err := p.planStage(ctx, stage{patch: final})
+	if err != nil {
+		p.Progress.Warn("without the edit, the code cannot be planned after the migration: %v", err)
+		return
+	}
+	p.answers[len(p.answers)-1].WithoutEdit = p.outcomeAt(plan, final)
+}
+
+// planError is the failure of a plan itself, and not of what leads up to it.
+type planError struct{ error }
+
+// planStage returns a plan that is known to start from the patched state.
+func (p *proof) planStage(ctx context.Context, s stage) (*Plan, error) {
+	if known, ok := xslices.Find(p.planned, func(other plannedStage) bool { return s.equal(other.stage) }); ok {
+		return known.plan, p.checkStart(known.plan, s.patch)
+	}
+	if err := p.scratch.setEdit(s.edit); err != nil {
+		return nil, err
+	}
+	if err := p.scratch.setState(ctx, p.current.patched(p.cluster.ID(), s.patch)); err != nil {
+		return nil, err
+	}
+	plan, err := p.plan(ctx, "-refresh=false")
+	if err != nil {
+		return nil, &planError{err}
+	}
+	p.planned = append(p.planned, plannedStage{s, plan})
+	return plan, p.checkStart(plan, s.patch)
+}
+
+// sentence returns the text of an error, to end a sentence with.
+func sentence(err error) string { return strings.TrimRight(err.Error(), ".") + "." }

@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -16,7 +14,6 @@ import (
 	"github.com/akshift/akshift/internal/terraform/source"
 	"github.com/akshift/akshift/internal/terraform/syntax"
 	"github.com/akshift/akshift/internal/twin"
-	"github.com/akshift/akshift/internal/xslices"
 )
 
 // offline lists the providers that a rehearsal can run: azurerm is pointed at the
@@ -34,67 +31,89 @@ func (e *Editor) Rehearse(ctx context.Context, server *twin.Server) (editor.Rehe
 	return plans, finding.List{f.Fix("Bring the code and the cluster into agreement before you migrate.")}, nil
 }
 
+// rehearseLive is the way out for code that cannot be rehearsed with a cluster file.
+const rehearseLive = "name the live cluster in the place of the file, or rehearse without --terraform"
+
 // planCopies plans scratch copies of the code and the state against a twin, first as the code is
 // and then with the edit.
-func (e *Editor) planCopies(ctx context.Context, server *twin.Server) (c editor.Rehearsal, _ error) {
-	p := e.program
+func (e *Editor) planCopies(ctx context.Context, server *twin.Server) (c editor.Rehearsal, err error) {
 	needs, err := e.code.Needs()
 	if err != nil {
 		return c, err
 	}
 	for _, typ := range needs.Types {
 		if !slices.ContainsFunc(offline, func(prefix string) bool { return strings.HasPrefix(typ, prefix) }) {
-			return c, fmt.Errorf("%s depends on %s, which a rehearsal cannot point away from the real world: rehearse without --terraform", e.code.Address, typ)
+			return c, fmt.Errorf("%s depends on %s, which a rehearsal cannot point away from the real world: %s", e.code.Address, typ, rehearseLive)
 		}
 	}
-	root, err := newScratch()
+	p, err := e.program.For(e.code.Root)
+	if err := errors.Join(err, canTrustTwin()); err != nil {
+		return c, err
+	}
+	s, err := newScratch(ctx, p, e.code)
 	if err != nil {
 		return c, err
 	}
-	defer os.RemoveAll(root)
-	s := scratchCopy{root}
-	dir := s.path(e.code.Root.Dir)
-	if err := s.fill(needs, e.code.Root); err != nil {
-		return c, err
-	}
-	if _, err := e.addImports(dir); err != nil {
-		return c, err
-	}
-	if err := p.initScratch(ctx, dir, e.code.Root.Dir); err != nil {
-		return c, err
-	}
-	confined := p.confinedTo(server, root)
-	state, err := e.refreshed(ctx, p, confined, filepath.Join(root, "refresh"), dir)
-	if err != nil {
-		return c, err
-	}
-	if err := confined.install(ctx, dir, e.code.Root.WorkspaceName(), state); err != nil {
+	defer func() { err = errors.Join(err, s.remove()) }()
+	server.ImplyNamedBy(e.cluster.ID())
+	if err := e.confine(ctx, s, server, needs.Providers); err != nil {
 		return c, err
 	}
 
-	// The rest of the state is not refreshed, as the twin knows only the cluster.
-	args := []string{"-refresh=false"}
-	for _, path := range e.code.Root.VarFiles {
-		args = append(args, "-var-file="+s.path(path))
-	}
-	c.WithoutEdit, err = e.plan(ctx, confined, dir, args)
-	if err != nil || e.manual {
+	// The rest of the state is not refreshed, as the twin knows little but the cluster.
+	if c.WithoutEdit, err = e.planCluster(ctx, s.program, s.dir, "-refresh=false"); err != nil || e.manual {
 		return c, err
 	}
 	edit, err := e.code.Edit(e.goal)
-	for _, file := range edit.Files {
-		err = errors.Join(err, writeFile(s.path(file.Path), file.New))
-	}
-	if err != nil {
+	if err := errors.Join(err, s.setEdit(edit.Files)); err != nil {
 		return c, err
 	}
-	c.WithEdit, err = e.plan(ctx, confined, dir, args)
+	c.WithEdit, err = e.planCluster(ctx, s.program, s.dir, "-refresh=false")
 	return c, err
+}
+
+// confine makes the twin the only Azure of a scratch, and gives that a state with the twin's cluster.
+func (e *Editor) confine(ctx context.Context, s *scratch, server *twin.Server, providers []source.ProviderBlock) error {
+	if err := overrideLogins(s, providers); err != nil {
+		return err
+	}
+	if _, err := e.addImports(s.dir); err != nil {
+		return err
+	}
+	s.program = s.program.without(realWorld, harmless)
+	if err := s.init(ctx); err != nil {
+		return err
+	}
+	s.program = s.program.confinedTo(server, s.root)
+	state, err := e.refreshed(ctx, s, server)
+	if err != nil {
+		return err
+	}
+	return s.setState(ctx, state)
+}
+
+// overrideLogins unsets all that the provider blocks say of logins, so that the twin's variables apply.
+func overrideLogins(s *scratch, providers []source.ProviderBlock) (err error) {
+	for _, provider := range providers {
+		var file syntax.Body
+		body := file.Block("provider", provider.Name)
+		for _, name := range provider.Attributes {
+			switch name {
+			case "alias":
+				body.Set(name, syntax.String(provider.Alias))
+			case "subscription_id", "version", "features":
+			default:
+				body.Set(name, "null")
+			}
+		}
+		err = errors.Join(err, writeOverride(s.path(provider.Dir), &file))
+	}
+	return err
 }
 
 // refreshed returns the state with the cluster and its pools read anew. It has a
 // configuration with no resources refresh a state that holds those alone.
-func (e *Editor) refreshed(ctx context.Context, p, confined Program, dir, providersFrom string) (jsondoc.Value, error) {
+func (e *Editor) refreshed(ctx context.Context, s *scratch, server *twin.Server) (jsondoc.Value, error) {
 	state, ours := e.state.doc, e.state.of(e.cluster.ID())
 	if len(ours) == 0 {
 		return state, nil
@@ -107,6 +126,7 @@ func (e *Editor) refreshed(ctx context.Context, p, confined Program, dir, provid
 			"instances": jsondoc.Array(state.Get(h.path).Without("index_key").Without("dependencies")),
 		}))
 	}
+	p, dir := Program{Path: e.program.Path, Env: e.program.Env}, filepath.Join(s.root, "refresh")
 	var code syntax.Body
 	code.Block("provider", defaultProvider).Block("features")
 	err := errors.Join(
@@ -116,94 +136,18 @@ func (e *Editor) refreshed(ctx context.Context, p, confined Program, dir, provid
 	if err != nil {
 		return state, err
 	}
-	if err := p.initScratch(ctx, dir, providersFrom); err != nil {
+	if err := p.initScratch(ctx, dir, e.code.Root.Dir); err != nil {
 		return state, err
 	}
-	if _, err := confined.run(ctx, dir, "apply", "-input=false", "-refresh-only", "-auto-approve"); err != nil {
+	p = p.confinedTo(server, s.root)
+	if _, err := p.run(ctx, dir, "apply", "-input=false", "-refresh-only", "-auto-approve"); err != nil {
 		return state, err
 	}
-	fresh, err := confined.State(ctx, dir)
+	fresh, err := p.State(ctx, dir)
 	for _, h := range fresh.instances() {
 		if i := slices.IndexFunc(ours, func(old held) bool { return old.ID.Equal(h.ID) }); i >= 0 {
 			state = state.With(ours[i].path+".attributes", fresh.doc.Get(h.path+".attributes"))
 		}
 	}
 	return state, err
-}
-
-const stateFile = "terraform.tfstate"
-
-// install makes a state that of a workspace in a scratch folder, and selects it.
-func (p Program) install(ctx context.Context, dir, workspace string, state jsondoc.Value) error {
-	if workspace != "default" {
-		if _, err := p.run(ctx, dir, "workspace new", workspace); err != nil {
-			return err
-		}
-		dir = filepath.Join(dir, stateFile+".d", workspace)
-	}
-	if !state.Exists() {
-		return nil
-	}
-	return writeFile(filepath.Join(dir, stateFile), []byte(state.String()))
-}
-
-// scratchCopy mirrors the user's folders below a root, so that relative paths
-// between them still hold.
-type scratchCopy struct{ root string }
-
-func (s scratchCopy) path(original string) string {
-	absolute, _ := filepath.Abs(original)
-	return filepath.Join(s.root, "copy", absolute)
-}
-
-// fill copies the code, and overrides its backend and its providers' logins.
-func (s scratchCopy) fill(needs source.Needs, root source.Root) error {
-	errs := xslices.Map(append(needs.Dirs, filepath.Join(root.Dir, ".terraform", "modules")), s.copyTree)
-	for _, path := range root.VarFiles {
-		errs = append(errs, copyFile(path, s.path(path)))
-	}
-	overrides := map[string]*syntax.Body{root.Dir: {}}
-	overrides[root.Dir].Block("terraform").Block("backend", "local")
-	for _, provider := range needs.Providers {
-		if overrides[provider.Dir] == nil {
-			overrides[provider.Dir] = new(syntax.Body)
-		}
-		body := overrides[provider.Dir].Block("provider", provider.Name)
-		for _, name := range provider.Attributes {
-			switch name {
-			case "alias":
-				body.Set(name, syntax.String(provider.Alias))
-			case "subscription_id", "version", "features":
-			default:
-				body.Set(name, "null") // So the twin's variables apply.
-			}
-		}
-	}
-	for dir, body := range overrides {
-		// Overrides apply in the order of their names.
-		errs = append(errs, writeFile(filepath.Join(s.path(dir), "zzzz_akshift_override.tf"), body.Bytes()))
-	}
-	return errors.Join(errs...)
-}
-
-// copyTree copies a folder, without state, hidden folders or large files.
-func (s scratchCopy) copyTree(dir string) error {
-	const largest = 16 << 20
-	return fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
-		if errors.Is(err, fs.ErrNotExist) {
-			return nil
-		}
-		if err != nil {
-			return err
-		}
-		skipped := strings.Contains(entry.Name(), ".tfstate")
-		if entry.IsDir() && name != "." && (skipped || strings.HasPrefix(entry.Name(), ".")) {
-			return fs.SkipDir
-		}
-		path := filepath.Join(dir, name)
-		if info, err := os.Stat(path); err == nil && !skipped && info.Mode().IsRegular() && info.Size() <= largest {
-			return copyFile(path, s.path(path))
-		}
-		return nil
-	})
 }

@@ -1,28 +1,42 @@
 package terraform
 
-import "context"
+import (
+	"context"
+	"fmt"
+)
 
 // readState reports whether it could read the state, which helps to find the code. With --apply
 // it must: whatever would stop the last plan should stop the first write.
 func (e *Editor) readState(ctx context.Context) (read bool, err error) {
-	dir := e.Root.Dir
-	e.program, err = e.FindProgram()
-	switch {
-	case err != nil && (e.WillApply || e.WillRehearse):
-		return false, err
-	case e.WillApply:
+	dir, runsProgram := e.Root.Dir, e.WillApply || e.WillRehearse
+	switch unit := e.Root.IsUnit(); {
+	case unit && e.WillRehearse && !e.Live:
+		return false, fmt.Errorf("%s is a Terragrunt unit, whose hooks and dependencies a rehearsal cannot point away from the real world: %s", dir, rehearseLive)
+	case !runsProgram && (unit || !e.Live):
+		return false, nil
+	}
+	if e.program, err = e.FindProgram(); err == nil {
+		e.program, err = e.program.For(e.Root)
+	}
+	if err != nil {
+		if runsProgram {
+			return false, err
+		}
+		return false, nil
+	}
+	e.program.WarnOfHooks(e.Progress, dir)
+	if e.WillApply {
 		e.Progress.Acting("reading the state of %s", dir)
 		if err := e.program.Init(ctx, dir); err != nil {
 			return false, err
 		}
-		e.state, err = e.program.State(ctx, dir)
-		return true, err
-	case err == nil && (e.Live || e.WillRehearse):
-		e.state, err = e.program.State(ctx, dir)
-		read = err == nil
-		if !read {
-			e.Progress.Warn("the state of %s cannot be read, so the code alone counts", dir)
-		}
 	}
-	return read, nil
+	e.state, e.unread = e.program.State(ctx, dir)
+	if e.WillApply {
+		return true, e.unread
+	}
+	if e.unread != nil {
+		e.Progress.Warn("the state of %s cannot be read, so the code alone counts", dir)
+	}
+	return e.unread == nil, nil
 }

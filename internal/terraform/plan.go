@@ -1,8 +1,11 @@
 package terraform
 
 import (
+	"archive/zip"
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -25,12 +28,38 @@ type Plan struct {
 	content   *tfjson.Plan
 	// JSON is the plan as `show -json` prints it. It holds secrets.
 	JSON []byte
+	// stopped is the error with which prevent_destroy ended the plan, if it did.
+	stopped error
 }
 
 // Apply applies this very plan. Terraform refuses if the state has moved on.
 func (p *Plan) Apply(ctx context.Context) error {
-	_, err := p.program.run(ctx, p.dir, "apply", "-input=false", p.file)
+	args := []string{"-input=false"}
+	if _, err := p.priorState(); errors.Is(err, errEncrypted) && p.program.terragrunt == "" {
+		args = append(args, p.program.variableOptions()...) // The key may be among them.
+	}
+	_, err := p.program.run(ctx, p.dir, "apply", append(args, p.file)...)
 	return err
+}
+
+var errEncrypted = errors.New("the saved plan is encrypted")
+
+// priorState returns the state that the plan starts from: refreshed, and with its imports and moves
+// made. A saved plan is a ZIP archive that holds it, unless OpenTofu has encrypted that.
+func (p *Plan) priorState() (State, error) {
+	archive, err := zip.OpenReader(p.file)
+	if errors.Is(err, zip.ErrFormat) {
+		return State{}, errEncrypted
+	}
+	if err != nil {
+		return State{}, err
+	}
+	defer archive.Close()
+	raw, err := fs.ReadFile(archive, "tfstate")
+	if err != nil {
+		return State{}, err
+	}
+	return parseState(raw, "the saved plan")
 }
 
 // Discard removes the saved plan.
@@ -52,6 +81,8 @@ type Change struct {
 	Attributes []string `json:"attributes,omitempty"`
 }
 
+func (c Change) destroys() bool { return c.Action == "delete" || c.Action == "replace" }
+
 func (c Change) String() string {
 	if len(c.Attributes) == 0 {
 		return c.Action + " " + c.Address
@@ -70,14 +101,8 @@ func (p *Plan) Summary() Summary {
 		if r.Change.Importing != nil {
 			s.Imports = append(s.Imports, Import{r.Address, aks.ID(r.Change.Importing.ID)})
 		}
-		switch actions := r.Change.Actions; {
-		case r.Mode == tfjson.DataResourceMode:
-		case actions.Replace():
-			s.Changes = append(s.Changes, Change{r.Address, "replace", replacedBy(r.Change)})
-		case !actions.NoOp():
-			s.Changes = append(s.Changes, Change{r.Address, string(actions[0]), changedAttributes(r.Change)})
-		case r.PreviousAddress != "" && r.PreviousAddress != r.Address:
-			s.Changes = append(s.Changes, Change{Address: r.Address, Action: "move"})
+		if change, ok := changeOf(r); ok {
+			s.Changes = append(s.Changes, change)
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(p.content.OutputChanges)) {
@@ -86,6 +111,20 @@ func (p *Plan) Summary() Summary {
 		}
 	}
 	return s
+}
+
+// changeOf returns what a plan does to a managed resource, if anything.
+func changeOf(r *tfjson.ResourceChange) (Change, bool) {
+	switch actions := r.Change.Actions; {
+	case r.Mode == tfjson.DataResourceMode:
+	case actions.Replace():
+		return Change{r.Address, "replace", replacedBy(r.Change)}, true
+	case !actions.NoOp():
+		return Change{r.Address, string(actions[0]), changedAttributes(r.Change)}, true
+	case r.PreviousAddress != "" && r.PreviousAddress != r.Address:
+		return Change{Address: r.Address, Action: "move"}, true
+	}
+	return Change{}, false
 }
 
 // replacedBy returns the paths of the attributes that force a replacement.
@@ -134,7 +173,7 @@ func (p *Plan) ImportFindings() (found finding.List) {
 	}
 	holders := map[string]string{}
 	for _, r := range p.content.ResourceChanges {
-		id := aks.ID(jsondoc.From(r.Change.Before).Get("id").Text())
+		id := idBefore(r)
 		if r.Type != string(azurerm.Cluster) || r.Mode != tfjson.ManagedResourceMode || id == "" {
 			continue
 		}

@@ -2,6 +2,7 @@ package terraform
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -15,8 +16,9 @@ import (
 
 	tfjson "github.com/hashicorp/terraform-json"
 
-	"github.com/akshift/akshift/internal/aks"
 	"github.com/akshift/akshift/internal/safefile"
+	"github.com/akshift/akshift/internal/terraform/source"
+	"github.com/akshift/akshift/internal/xslices"
 )
 
 // Program is the user's terraform or tofu, with the environment to run it in.
@@ -26,6 +28,15 @@ import (
 type Program struct {
 	Path string
 	Env  []string
+
+	// named is set if the user chose it.
+	named bool
+	// terragrunt is set if that starts it, and is the path of terragrunt.
+	terragrunt string
+	// workspace and dataDir are "" to leave them to Env.
+	workspace, dataDir string
+	// varFiles are absolute paths, and vars are KEY=VALUE. A value may be secret.
+	varFiles, vars []string
 }
 
 // FindProgram returns the named program or, with no name, the first of
@@ -35,17 +46,33 @@ func FindProgram(name string, env []string) (Program, error) {
 	if name != "" {
 		names = []string{name}
 	}
-	for _, name := range names {
-		if path, err := exec.LookPath(name); err == nil {
-			path, err = filepath.Abs(path)
-			return Program{path, env}, err
+	for _, candidate := range names {
+		if path, err := exec.LookPath(candidate); err == nil {
+			return Program{Path: absolute(path), Env: env, named: name != ""}, nil
 		}
 	}
 	return Program{}, fmt.Errorf("cannot find %s: install it, or name the program with --terraform-bin", strings.Join(names, " or "))
 }
 
+// For returns p as the user runs it on a root module: with its variables, in its workspace, and
+// for a Terragrunt unit through terragrunt.
+func (p Program) For(root source.Root) (Program, error) {
+	p.workspace, p.vars, p.varFiles = root.Workspace, root.Vars, xslices.Map(root.VarFiles, absolute)
+	if !root.IsUnit() {
+		return p, nil
+	}
+	path, err := exec.LookPath("terragrunt")
+	if err != nil {
+		return p, fmt.Errorf("cannot find terragrunt: install it, as %s is a Terragrunt unit", root.Dir)
+	}
+	p.terragrunt = absolute(path)
+	return p, nil
+}
+
 // Name returns what the program is called.
-func (p Program) Name() string { return strings.TrimSuffix(filepath.Base(p.Path), ".exe") }
+func (p Program) Name() string {
+	return strings.TrimSuffix(filepath.Base(cmp.Or(p.terragrunt, p.Path)), ".exe")
+}
 
 // shutdownTime is how long an interrupted program gets to save its state and
 // release its lock.
@@ -53,8 +80,17 @@ const shutdownTime = 2 * time.Minute
 
 // run runs a subcommand in dir, and returns its standard output.
 func (p Program) run(ctx context.Context, dir, subcommand string, args ...string) ([]byte, error) {
-	cmd := exec.CommandContext(ctx, p.Path, slices.Concat(strings.Fields(subcommand), []string{"-no-color"}, args)...)
-	cmd.Dir, cmd.Env = dir, append(slices.Clip(p.Env), "TF_IN_AUTOMATION=1", "CHECKPOINT_DISABLE=1")
+	args = slices.Concat(strings.Fields(subcommand), []string{"-no-color"}, p.variablesFor(ctx, dir, subcommand), args)
+	if p.terragrunt != "" {
+		args = append([]string{"run", "--"}, args...)
+	}
+	return p.execute(ctx, dir, subcommand, args)
+}
+
+// execute starts the program with exactly these arguments. An error names the subcommand alone.
+func (p Program) execute(ctx context.Context, dir, subcommand string, args []string) ([]byte, error) {
+	cmd := exec.CommandContext(ctx, cmp.Or(p.terragrunt, p.Path), args...)
+	cmd.Dir, cmd.Env = dir, p.environment()
 	cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(os.Interrupt) }, shutdownTime
 	detach(cmd)
 	var stdout, stderr bytes.Buffer
@@ -63,7 +99,7 @@ func (p Program) run(ctx context.Context, dir, subcommand string, args ...string
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
 	case err != nil:
-		return nil, fmt.Errorf("%s %s failed (%w):\n%s", p.Name(), subcommand, err, aks.RedactText(strings.TrimSpace(stderr.String())))
+		return nil, fmt.Errorf("%s %s failed (%w):\n%s", p.Name(), subcommand, err, p.redact(strings.TrimSpace(stderr.String())))
 	}
 	return stdout.Bytes(), nil
 }
@@ -75,27 +111,40 @@ func (p Program) Init(ctx context.Context, dir string, args ...string) error {
 }
 
 // Plan makes and saves a plan of dir. The caller must discard it.
-func (p Program) Plan(ctx context.Context, dir string, args ...string) (_ *Plan, err error) {
+func (p Program) Plan(ctx context.Context, dir string, args ...string) (*Plan, error) {
+	plan, err := p.planUntilStopped(ctx, dir, args...)
+	if err == nil && plan.stopped != nil {
+		return nil, errors.Join(plan.stopped, plan.Discard())
+	}
+	return plan, err
+}
+
+// planUntilStopped is [Program.Plan], but for a plan that prevent_destroy ends: it returns that as
+// far as it got.
+func (p Program) planUntilStopped(ctx context.Context, dir string, args ...string) (_ *Plan, err error) {
 	// A saved plan holds the cluster's credentials, so it stays out of dir.
 	private, err := safefile.TempDir("akshift-plan-")
 	if err != nil {
 		return nil, err
 	}
-	plan := &Plan{program: p, dir: dir, file: filepath.Join(private, "plan")}
+	plan := &Plan{program: p, dir: dir, file: filepath.Join(private, "plan"), content: new(tfjson.Plan)}
 	defer func() {
 		if err != nil {
 			err = errors.Join(err, plan.Discard())
 		}
 	}()
 	if _, err := p.run(ctx, dir, "plan", append([]string{"-input=false", "-out=" + plan.file}, args...)...); err != nil {
+		if !strings.Contains(err.Error(), "prevent_destroy") {
+			return nil, err
+		}
+		if plan.stopped = err; !exists(plan.file) {
+			return plan, nil
+		}
+	}
+	if plan.JSON, err = p.Show(ctx, dir, plan.file); err != nil {
 		return nil, err
 	}
-	shown, err := p.Show(ctx, dir, plan.file)
-	if err != nil {
-		return nil, err
-	}
-	plan.content, plan.JSON = new(tfjson.Plan), shown
-	if err := json.Unmarshal(shown, plan.content); err != nil {
+	if err := json.Unmarshal(plan.JSON, plan.content); err != nil {
 		return nil, fmt.Errorf("cannot read the plan that %s made: %w", p.Name(), err)
 	}
 	return plan, nil
@@ -103,9 +152,17 @@ func (p Program) Plan(ctx context.Context, dir string, args ...string) (_ *Plan,
 
 // Show returns a saved plan as JSON. The folder must be the one that it was made in.
 func (p Program) Show(ctx context.Context, dir, file string) ([]byte, error) {
-	file, err := filepath.Abs(file)
-	if err != nil {
-		return nil, err
-	}
-	return p.run(ctx, dir, "show", "-json", file)
+	printed, err := p.run(ctx, dir, "show", "-json", absolute(file))
+	return p.document(printed, "format_version"), err
+}
+
+// absolute returns path as it is if the current folder is gone, and leaves the error to its use.
+func absolute(path string) string {
+	abs, _ := filepath.Abs(path)
+	return cmp.Or(abs, path)
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
 }

@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
-	"strings"
 
 	"github.com/akshift/akshift/internal/aks"
 	"github.com/akshift/akshift/internal/finding"
@@ -21,7 +20,10 @@ import (
 // generated files alone, with local state and without the user's credentials.
 // Of the folder it uses only the azurerm release.
 func (p Program) Rehearse(ctx context.Context, c *aks.Cluster, code *Code, folder Folder) (Summary, finding.List, error) {
-	scratch, err := newScratch()
+	if err := canTrustTwin(); err != nil {
+		return Summary{}, nil, err
+	}
+	scratch, err := safefile.TempDir("akshift-rehearsal-")
 	if err != nil {
 		return Summary{}, nil, err
 	}
@@ -45,13 +47,13 @@ func (p Program) Rehearse(ctx context.Context, c *aks.Cluster, code *Code, folde
 	return plan.Summary(), plan.ImportFindings(), plan.Discard()
 }
 
-// newScratch makes the folder of a rehearsal, which the caller must remove.
-func newScratch() (string, error) {
+// canTrustTwin returns an error if the provider cannot be pointed at a twin on this system.
+func canTrustTwin() error {
 	if runtime.GOOS == "darwin" || runtime.GOOS == "windows" {
-		return "", errors.New("rehearsing Terraform needs Linux, the only system where the provider can be told to trust " +
+		return errors.New("rehearsing Terraform needs Linux, the only system where the provider can be told to trust " +
 			"a local certificate for one run: use WSL or a container")
 	}
-	return safefile.TempDir("akshift-rehearsal-")
+	return nil
 }
 
 // initScratch installs the providers that the user's own folder has locked, and
@@ -62,28 +64,9 @@ func (p Program) initScratch(ctx context.Context, scratch, dir string) error {
 		if err := copyFile(filepath.Join(dir, lockFile), filepath.Join(scratch, lockFile)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
-		installed, _ := filepath.Abs(filepath.Join(dir, ".terraform", "providers"))
-		if found, _ := fs.Glob(os.DirFS(installed), "*/hashicorp/azurerm"); len(found) > 0 {
-			args = append(args, "-plugin-dir="+installed)
-		}
+		args = installedProviders(filepath.Join(dir, defaultDataDir))
 	}
 	return p.without(realWorld, harmless).Init(ctx, scratch, args...)
-}
-
-func copyFile(from, to string) error {
-	data, err := os.ReadFile(from)
-	if err != nil {
-		return err
-	}
-	return writeFile(to, data)
-}
-
-// writeFile writes a file of a rehearsal, and makes its folder.
-func writeFile(path string, data []byte) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	return os.WriteFile(path, data, 0o600)
 }
 
 var (
@@ -95,16 +78,6 @@ var (
 	harmless = []string{"TF_VAR_", "TF_CLI_CONFIG_FILE", "TF_PLUGIN_CACHE_", "TF_TOKEN_", "TF_REGISTRY_"}
 	routing  = []string{"HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY", "SSL_CERT_", "TF_TOKEN_"}
 )
-
-// without returns p without the variables that start with one of drop, except
-// those that start with one of keep.
-func (p Program) without(drop, keep []string) Program {
-	p.Env = slices.DeleteFunc(slices.Clone(p.Env), func(variable string) bool {
-		starts := func(prefix string) bool { return strings.HasPrefix(strings.ToUpper(variable), prefix) }
-		return slices.ContainsFunc(drop, starts) && !slices.ContainsFunc(keep, starts)
-	})
-	return p
-}
 
 // confinedTo returns p with the twin as its Azure. Any request that is not for
 // loopback goes to a proxy that does not exist.

@@ -22,13 +22,20 @@ type State struct {
 
 // State reads the state of dir, and changes nothing.
 func (p Program) State(ctx context.Context, dir string) (State, error) {
-	raw, err := p.run(ctx, dir, "state pull")
-	if err != nil || len(bytes.TrimSpace(raw)) == 0 {
+	printed, err := p.run(ctx, dir, "state pull")
+	if err != nil {
 		return State{}, err
+	}
+	return parseState(p.document(printed, "lineage"), dir)
+}
+
+func parseState(raw []byte, origin string) (State, error) {
+	if len(bytes.TrimSpace(raw)) == 0 {
+		return State{}, nil
 	}
 	content, err := jsondoc.Parse(raw)
 	if err != nil {
-		return State{}, fmt.Errorf("the state of %s is not JSON", dir)
+		return State{}, fmt.Errorf("the state of %s is not JSON", origin)
 	}
 	return State{raw, content}, nil
 }
@@ -67,9 +74,18 @@ func (s State) instances() (all []held) {
 
 // of returns the instances that hold a cluster and its pools.
 func (s State) of(cluster aks.ID) []held {
-	return slices.DeleteFunc(s.instances(), func(h held) bool {
-		return !h.ID.Within(cluster) || h.typ != azurerm.Cluster && h.typ != azurerm.Pool
-	})
+	return xslices.Filter(s.instances(), func(h held) bool { return isPartOf(cluster, h.typ, h.ID) })
+}
+
+// azapiResource is the type that stands for any ARM resource.
+const azapiResource azurerm.Type = "azapi_resource"
+
+// isPartOf reports whether a managed resource is a cluster or one of its pools.
+func isPartOf(cluster aks.ID, typ azurerm.Type, id aks.ID) bool {
+	if typ == azapiResource {
+		return id.Equal(cluster) || id.Within(cluster) && id.Kind() == aks.KindPool
+	}
+	return id.Within(cluster) && (typ == azurerm.Cluster || typ == azurerm.Pool)
 }
 
 // addressOf returns the address under which the state holds a cluster or pool, or "".

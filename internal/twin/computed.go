@@ -62,8 +62,8 @@ func (s *Server) withIdentities(old, next aks.Resource) aks.Resource {
 	return next
 }
 
-func subscription(id aks.ID) jsondoc.Value {
-	return jsondoc.Object(jsondoc.Fields{"id": jsondoc.String(id), "subscriptionId": jsondoc.String(id.Name()), "tenantId": jsondoc.String(tenantID), "state": jsondoc.String("Enabled")})
+func (s *Server) describeSubscription(id aks.ID) jsondoc.Value {
+	return jsondoc.Object(jsondoc.Fields{"id": jsondoc.String(id), "subscriptionId": jsondoc.String(id.Name()), "tenantId": jsondoc.String(s.tenant), "state": jsondoc.String("Enabled")})
 }
 
 // roles holds the built-in roles that the twin knows, by GUID.

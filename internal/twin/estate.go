@@ -21,7 +21,7 @@ func (s *Server) subscriptions() reply {
 	for key := range s.store[shelf(aks.KindGroup)] {
 		seen.Insert(aks.ID(key).SubscriptionID())
 	}
-	return collectionOf(xslices.Map(sets.List(seen), subscription))
+	return collectionOf(xslices.Map(sets.List(seen), s.describeSubscription))
 }
 
 // graph answers any query with the IDs of all clusters, a thousand to a page.

@@ -62,7 +62,7 @@ func (s *Server) fault(req Request) *Fault {
 func (s *Server) ExpireTokens() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.token = newToken()
+	s.token = newToken(s.tenant)
 }
 
 func (f *Fault) matches(req Request) bool {

@@ -25,12 +25,12 @@ const (
 
 // newToken returns a token that only one server accepts. azurerm reads its
 // claims, and asks Microsoft Graph if "oid" is not among them.
-func newToken() string {
+func newToken(tenant string) string {
 	encode := func(f jsondoc.Fields) string {
 		return base64.RawURLEncoding.EncodeToString([]byte(jsondoc.Object(f).String()))
 	}
 	header := jsondoc.Fields{"alg": jsondoc.String("none"), "typ": jsondoc.String("JWT")}
-	claims := jsondoc.Fields{"tid": jsondoc.String(tenantID), "appid": jsondoc.String(clientID), "oid": jsondoc.String(objectID)}
+	claims := jsondoc.Fields{"tid": jsondoc.String(tenant), "appid": jsondoc.String(clientID), "oid": jsondoc.String(objectID)}
 	return encode(header) + "." + encode(claims) + "." + rand.Text()
 }
 

@@ -80,7 +80,7 @@ func (s *Server) answer(req Request, header http.Header) reply {
 	case get && strings.Contains(strings.ToLower(req.Path), "/roledefinitions"):
 		return roleDefinitions(req)
 	case get && req.id() == req.id().SubscriptionID():
-		return success(subscription(req.id()))
+		return success(s.describeSubscription(req.id()))
 	case req.Method == http.MethodDelete && req.id().Kind() == aks.KindGroup:
 		return s.deleteGroup(req.id())
 	case get && req.id().Name() == "resources" && req.id().Child("item").Parent().Kind() == aks.KindGroup:

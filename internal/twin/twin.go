@@ -29,6 +29,7 @@ type Server struct {
 	client       *http.Client
 
 	mu       sync.Mutex
+	tenant   string
 	token    string
 	store    store
 	requests []Request
@@ -58,7 +59,8 @@ func Start(clusters ...*aks.Cluster) (*Server, error) {
 	s := &Server{
 		host:         listener.Addr().String(),
 		subscription: emptySubscription,
-		token:        newToken(),
+		tenant:       tenantID,
+		token:        newToken(tenantID),
 		certificate:  certificate,
 		client:       &http.Client{Transport: &http.Transport{TLSClientConfig: certificate.client}},
 		store:        store{},

@@ -1,0 +1,117 @@
+package terraform
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/akshift/akshift/internal/aks"
+	"github.com/akshift/akshift/internal/finding"
+	"github.com/akshift/akshift/internal/safefile"
+	"github.com/akshift/akshift/internal/shell"
+	"github.com/akshift/akshift/internal/terraform/syntax"
+	"github.com/akshift/akshift/internal/xslices"
+)
+
+// resources returns the cluster and its pools, in the state or else in the code. Those that are
+// missing are in neither the state nor an import block.
+func (e *Editor) resources() (all, missing []Import) {
+	for _, r := range e.cluster.WithPools() {
+		inState, inCode := e.state.addressOf(r.ID()), e.code.Pools[r.Name()]
+		if r.Kind() == aks.KindCluster {
+			inCode = e.code.Address
+		}
+		if address := cmp.Or(inState, inCode); address != "" {
+			all = append(all, Import{address, r.ID()})
+		}
+		if inState == "" && inCode != "" && !slices.Contains(e.code.Imported, inCode) {
+			missing = append(missing, Import{inCode, r.ID()})
+		}
+	}
+	return all, missing
+}
+
+// targets returns the options that limit a plan to the cluster and its pools.
+func (e *Editor) targets() []string {
+	all, _ := e.resources()
+	return xslices.Map(all, Import.target)
+}
+
+func (e *Editor) outcomeOf(plan *Plan) Outcome {
+	all, _ := e.resources()
+	return plan.outcome(e.cluster.ID(), all)
+}
+
+func (e *Editor) clusterIsMissing() bool {
+	_, missing := e.resources()
+	return slices.ContainsFunc(missing, func(i Import) bool { return i.Address == e.code.Address })
+}
+
+// willImport reports whether --apply adds an import block for the cluster.
+func (e *Editor) willImport() bool { return e.clusterIsMissing() && e.whyNoImportBlock() == "" }
+
+// whyNoImportBlock says why the user's folder must not get an import block, or returns "".
+func (e *Editor) whyNoImportBlock() string {
+	switch {
+	case e.code.SharedWith != "":
+		return e.code.SharedWith + " runs the same code, and would import it too"
+	case e.assumed() && e.clusterIsMissing():
+		return "nothing shows that " + e.code.Address + " is this cluster"
+	}
+	return ""
+}
+
+func (e *Editor) assumed() bool { return false }
+
+// addImports writes import blocks for what is missing, and returns the file's path if there is any.
+func (e *Editor) addImports(dir string) (string, error) {
+	_, missing := e.resources()
+	if len(missing) == 0 {
+		return "", nil
+	}
+	file := new(syntax.Body).Comment("These exist in Azure and not yet in the state. Delete this file once the imports are applied: any other state that lacks these addresses would import them too.").Gap()
+	for _, i := range missing {
+		file.Block("import").Set("to", syntax.Expr(i.Address)).Set("id", syntax.String(i.ID))
+	}
+	name := unique(identifier(e.cluster.Name())+"_imports", func(name string) bool { return exists(filepath.Join(dir, codeFile(name))) })
+	path := filepath.Join(dir, codeFile(name))
+	return path, safefile.Apply(safefile.Change{Path: path, New: file.Bytes()})
+}
+
+// importsByHand returns a finding for each missing resource, if it can get no import block.
+func (e *Editor) importsByHand() finding.List {
+	why := e.whyNoImportBlock()
+	if why == "" {
+		return nil
+	}
+	_, missing := e.resources()
+	return xslices.Map(missing, func(i Import) finding.Finding {
+		return finding.New(finding.ImportByHand, i.Address, "The state does not hold %s. akshift adds no import block, as %s.", i.ID.Name(), why).
+			Fix("If no other state holds it, run `%s`. Until then, an apply tries to create it.", e.importCommand(i))
+	})
+}
+
+// importCommand returns the command line that imports a resource. It takes the value of each -var
+// from the shell's variable TF_VAR_name, and fails without that.
+func (e *Editor) importCommand(i Import) string {
+	root := e.code.Root
+	words := []string{shell.Join(e.program.Name(), "-chdir="+root.Dir, "import")}
+	if root.IsUnit() {
+		words = []string{shell.Join("terragrunt", "run", "--working-dir", root.Dir, "--", "import")}
+		if e.program.named {
+			words = slices.Insert(words, 0, "TG_TF_PATH="+shell.Quote(e.program.Path))
+		}
+	}
+	if workspace := root.WorkspaceName(); workspace != defaultWorkspace {
+		words = slices.Insert(words, 0, "TF_WORKSPACE="+shell.Quote(workspace))
+	}
+	for _, path := range root.VarFiles {
+		words = append(words, shell.Quote("-var-file="+absolute(path)))
+	}
+	for _, v := range root.Vars {
+		name, _, _ := strings.Cut(v, "=")
+		words = append(words, `"-var=`+name+`=${TF_VAR_`+name+`:?}"`)
+	}
+	return strings.Join(append(words, shell.Join(i.Address, string(i.ID))), " ")
+}
