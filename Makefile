@@ -4,7 +4,7 @@ export CGO_ENABLED := 0
 
 MODULES := . e2e
 
-.PHONY: build test lint e2e e2e-aso bench fuzz docs dist release
+.PHONY: build test lint e2e e2e-proof e2e-aso bench fuzz docs dist release
 
 build:
 	go build -trimpath -o bin/akshift ./cmd/akshift
@@ -20,6 +20,11 @@ lint:
 e2e:
 	@scripts/install-tools terraform tofu terragrunt kube-apiserver kube-scheduler kube-controller-manager kwok etcd chromium azurerm@4.74.0 azurerm@4.65.0 helm@3.1.2 kubernetes@3.1.0
 	cd e2e && go test -count=1 -timeout 20m $(ARGS) ./...
+
+# Every case of the proof, with each program. `make e2e` runs a few.
+e2e-proof:
+	@scripts/install-tools terraform tofu terragrunt azurerm@4.74.0
+	cd e2e && go test -count=1 -timeout 60m -run Proof $(ARGS) . -every-proof
 
 # The real operator takes a quarter of an hour to build. Its webhook listens on every
 # interface, so the tests run in a network namespace that has only loopback.

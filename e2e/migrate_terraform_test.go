@@ -1,13 +1,16 @@
 package e2e
 
 import (
+	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/akshift/akshift/internal/aks"
 	"github.com/akshift/akshift/internal/finding"
+	"github.com/akshift/akshift/internal/jsondoc"
 	"github.com/akshift/akshift/internal/terraform"
 	"github.com/akshift/akshift/internal/testenv"
 	"github.com/akshift/akshift/internal/twin"
@@ -19,6 +22,7 @@ type migrated struct {
 	Arrived   bool
 	Findings  finding.List
 	Terraform struct {
+		Proved    bool
 		Rehearsal struct{ WithoutEdit, WithEdit *terraform.Outcome }
 		Result    struct {
 			Plan       terraform.Outcome
@@ -166,5 +170,75 @@ func TestRehearsalRefusesAProviderThatItCannotRedirect(t *testing.T) {
 	w.write("groups.tf", `data "azuread_group" "admins" {}`)
 	if w.run(2, binary, "migrate", w.save(c), "--to", "cilium", "--terraform", ".", "--rehearse"); !strings.Contains(w.stderr, "depends on azuread_group") {
 		t.Errorf("it says %s", w.stderr)
+	}
+}
+
+// namedByCluster reads what a cluster names through data sources, and fails if one gives another value.
+const namedByCluster = `
+data "azurerm_client_config" "me" {}
+data "azurerm_subscription" "this" {}
+data "azurerm_resource_group" "own" { name = "sandbox_group" }
+
+locals {
+  group = "shared"
+  found = [
+    data.azurerm_virtual_network.it.id, data.azurerm_subnet.it.id, data.azurerm_user_assigned_identity.it.id,
+    data.azurerm_log_analytics_workspace.it.id, data.azurerm_public_ip.it.id, data.azurerm_route_table.it.id,
+    data.azurerm_private_dns_zone.it.id, data.azurerm_dns_zone.it.id,
+  ]
+  right = alltrue(concat([for id in local.found : startswith(id, "${data.azurerm_subscription.this.id}/resourceGroups/shared/")], [
+    data.azurerm_client_config.me.tenant_id == "6513270e-269e-4d37-b2a7-4de452e6b438",
+    data.azurerm_resource_group.own.location == "westus2",
+    data.azurerm_user_assigned_identity.it.principal_id == "1de00000-0000-4000-8000-000000000001",
+  ]))
+}
+
+data "azurerm_subnet" "it" {
+  name                 = "it"
+  virtual_network_name = "it"
+  resource_group_name  = local.group
+}
+`
+
+func TestRehearsalOfAFileAnswersDataSources(t *testing.T) {
+	t.Parallel()
+	w, c := newWorkspace(t), calicoSandbox(t)
+	w.serve(c)
+	w.withOldCode(c, true)
+	code := namedByCluster
+	for _, typ := range []string{"virtual_network", "user_assigned_identity", "log_analytics_workspace", "public_ip", "route_table", "private_dns_zone", "dns_zone"} {
+		name := map[bool]string{true: "it.example", false: "it-1"}[strings.HasSuffix(typ, "zone")]
+		code += fmt.Sprintf("data \"azurerm_%s\" \"it\" {\nname = %q\nresource_group_name = local.group\n}\n", typ, name)
+	}
+	w.write("named.tf", strings.ReplaceAll(code, `= "it"`, `= "it-1"`))
+	w.edit("main.tf", "terraform_data.prefix.input", `local.right ? "sandbox-dns" : "another"`)
+
+	// The provider does not read this property, so the cluster's resource needs no more code.
+	shared := aks.GroupID(c.ID().Subscription(), "shared")
+	id := func(typ string) aks.ID { return shared.Child("providers", typ) }
+	c = testenv.Edit(c, testenv.Edits{"named": jsondoc.Object(jsondoc.Fields{
+		"ids": jsondoc.Strings(
+			id("Microsoft.Network/virtualNetworks/it-1/subnets/it-1"), id("Microsoft.OperationalInsights/workspaces/it-1"),
+			id("Microsoft.Network/publicIPAddresses/it-1"), id("Microsoft.Network/routeTables/it-1"),
+			id("Microsoft.Network/privateDnsZones/it.example"), id("Microsoft.Network/dnsZones/it.example"),
+		),
+		string(id("Microsoft.ManagedIdentity/userAssignedIdentities/it-1")): jsondoc.MustParse(`{"principalId": "1de00000-0000-4000-8000-000000000001"}`),
+	}).String()})
+
+	var got migrated
+	before := w.read("terraform.tfstate")
+	w.akshift(0, &got, "migrate", w.save(c), "--to", "cilium", "--terraform", ".", "--allow-unchecked", "--rehearse")
+	compared := got.Terraform.Rehearsal
+	if len(compared.WithoutEdit.Changes) != 1 || compared.WithoutEdit.Changes[0].Action != "replace" || !compared.WithEdit.Empty() || w.read("terraform.tfstate") != before {
+		t.Errorf("the rehearsal plans %s, and after the edit %s, or it changed the state", compared.WithoutEdit, compared.WithEdit)
+	}
+}
+
+func TestRehearsalOfAFileRefusesTerragrunt(t *testing.T) {
+	t.Parallel()
+	m := newTeam(t, withTerragrunt)
+	m.run(2, binary, "migrate", m.save(m.cluster), "--to", "overlay", "--terraform", "infra", "--rehearse")
+	if _, err := os.Stat(filepath.Join(m.dir, "infra/.terragrunt-cache")); err == nil || !strings.Contains(m.stderr, "name the live cluster") {
+		t.Errorf("it starts terragrunt, or says %s", m.stderr)
 	}
 }
