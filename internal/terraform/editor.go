@@ -25,9 +25,13 @@ type Editor struct {
 	cluster *aks.Cluster
 	code    *source.Cluster
 	state   State
+	// unread says why the state could not be read.
+	unread error
 	// goal is that of the preview, and manual is set if that left the edit to the user.
 	goal   source.Goal
 	manual bool
+	// pending is set if the cluster does not have the network of the goal yet.
+	pending bool
 	// previewed is the whole edit. written holds what Write has made of the previewed code so far, by path.
 	previewed []safefile.Change
 	written   map[string]safefile.Change
@@ -100,6 +104,7 @@ func notFound(root source.Root, missing *source.NotFoundError) finding.Finding {
 
 // Preview implements [editor.Editor].
 func (e *Editor) Preview(settings aks.Changes) (editor.Preview, finding.List, error) {
+	e.pending = settings.Network(e.cluster) != e.cluster.Network()
 	e.goal = e.goalOf(settings)
 	edit := e.code.Edit(e.goal)
 	for _, d := range settings.Differing() {
@@ -164,11 +169,9 @@ func (e *Editor) codeFindings() (found finding.List) {
 
 // goalOf returns what the code must say for the cluster to have some settings.
 func (e *Editor) goalOf(settings aks.Changes) source.Goal {
-	now := e.cluster.Network()
 	goal := source.Goal{Network: settings.Network(e.cluster), Profile: map[string]string{}}
 	// Code that has yet to be migrated is taken to have the live range. The proof would show if it has not.
-	pending := now != e.goal.Network && (e.goal.Network != aks.Network{} || now != goal.Network)
-	goal.KeepsPodCIDR = goal.Network.PodCIDR == e.appliedPodCIDR || pending && goal.Network.PodCIDR == now.PodCIDR
+	goal.KeepsPodCIDR = goal.Network.PodCIDR == e.appliedPodCIDR || e.pending && goal.Network.PodCIDR == e.cluster.Network().PodCIDR
 	if slices.ContainsFunc(settings, inIdentity) {
 		goal.Identity = identityOf(settings.Apply(e.cluster.Doc))
 	}

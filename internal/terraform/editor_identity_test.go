@@ -199,11 +199,9 @@ func TestIdentityFollowsAzureBack(t *testing.T) {
 	s.wantAfter(t, s.settings.Reversed(), code)
 }
 
-func TestServicePrincipalCannotBePutBack(t *testing.T) {
+func TestServicePrincipalIsPutBack(t *testing.T) {
 	s := previewIdentity(t, servicePrincipal, clusterCode(principalBlock))
 	s.wantAfter(t, s.settings.Reversed(), clusterCode(principalBlock))
 	s.wantAfter(t, s.settings, clusterCode(ownBlock))
-	if _, err := s.Write(s.settings.Reversed()); err == nil || !strings.Contains(err.Error(), "restore it") {
-		t.Errorf("the error is %v", err)
-	}
+	s.wantAfter(t, s.settings.Reversed(), clusterCode(principalBlock))
 }

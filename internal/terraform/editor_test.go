@@ -75,16 +75,19 @@ func TestComputedPodRangeNeedsNoEditUnlessItChanges(t *testing.T) {
 	c := testenv.Example(t, "payments-prod")
 	moved := calicoOverlay
 	moved.PodCIDR = "100.64.0.0/16"
+	migrated := &aks.Cluster{Resource: aks.Resource{Doc: c.Network().To(calicoOverlay).Apply(c.Doc)}}
 	for name, tc := range map[string]struct {
-		state  State
-		to     aks.Network
-		byHand bool
+		cluster *aks.Cluster
+		state   State
+		to      aks.Network
+		byHand  bool
 	}{
-		"kept":     {stateWith(c.ID(), calicoOverlay.PodCIDR), calicoOverlay, false},
-		"changed":  {stateWith(c.ID(), calicoOverlay.PodCIDR), moved, true},
-		"no state": {State{}, calicoOverlay, true},
+		"kept":                       {c, State{}, calicoOverlay, false},
+		"changed":                    {c, stateWith(c.ID(), calicoOverlay.PodCIDR), moved, true},
+		"migrated, and in the state": {migrated, stateWith(c.ID(), calicoOverlay.PodCIDR), calicoOverlay, false},
+		"migrated, with no state":    {migrated, State{}, calicoOverlay, true},
 	} {
-		f, _ := editing(t, c, `pod_cidr = cidrsubnet("10.0.0.0/8", 8, 244)`, tc.state)
+		f, _ := editing(t, tc.cluster, `pod_cidr = data.azurerm_subnet.pods.address_prefix`, tc.state)
 		if n := handEdits(t, f, tc.to); n > 0 != tc.byHand {
 			t.Errorf("%s: %d edits are left to the user", name, n)
 		}

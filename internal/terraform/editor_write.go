@@ -23,8 +23,8 @@ func (e *Editor) editFor(goal source.Goal) []safefile.Change {
 	if e.manual {
 		return nil
 	}
-	if !goal.Identity.Equal(e.goal.Identity) && !e.code.Says(e.goal.Identity) {
-		goal.Identity = source.Identity{} // Its step is yet to come.
+	if !goal.Identity.Equal(e.goal.Identity) {
+		goal.Identity = source.Identity{} // Its step is yet to come, or Azure has undone it.
 	}
 	// Code that names the wrong engine plans an update. Code that stays on the old
 	// mode for want of that edit plans a replacement.

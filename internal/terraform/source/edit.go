@@ -97,7 +97,9 @@ func (d *draft) setNetwork(ours *deployment, settings []setting, goal Goal) {
 		}
 	}
 	for _, s := range settings {
-		if in := d.evaluate(ours).root.at(s.address); s.wanted && len(d.made) > 0 && s.current(in).IsNull() {
+		// An earlier step may have set the policy to null.
+		in := d.evaluate(ours).root.at(s.address)
+		if s.wanted && s.current(in).IsNull() && (len(d.made) > 0 || s.name == "network_policy" && s.spelt(in)) {
 			d.set(&search{Cluster: d.Cluster, deployment: ours, setting: s, others: settings, last: natural, refactors: true, optional: true})
 		}
 	}

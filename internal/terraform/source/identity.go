@@ -51,9 +51,6 @@ func (e *draft) setIdentity(id Identity) (_ []editor.ManualEdit, ok bool) {
 	return append(e.identityEdits(in, id, cmp.Or(why, goesWithOthers)), readers...), why == ""
 }
 
-// Says reports whether the code, as it was first read, is known to give the cluster an identity.
-func (c *Cluster) Says(id Identity) bool { return c.says(c.resource(c.original), id) }
-
 // says reports whether a cluster's code is known to give it an identity.
 func (c *Cluster) says(in *instance, id Identity) bool {
 	blocks := in.nested("identity")

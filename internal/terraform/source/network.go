@@ -125,6 +125,11 @@ func (s setting) current(in *instance) cty.Value {
 	return cty.DynamicVal
 }
 
+// spelt reports whether a resource has the attribute, even as null.
+func (s setting) spelt(in *instance) bool {
+	return s.block != "" && slices.ContainsFunc(s.holders(in), func(b nestedBlock) bool { return attribute(b.body, s.attribute) != nil })
+}
+
 // said reports whether a resource's code says the setting, or leaves it to a default that does.
 func (s setting) said(in *instance) bool {
 	v := s.current(in)
