@@ -75,6 +75,9 @@ func (r Root) Find(id aks.ID, address string) (*Cluster, error) {
 	if err := cmp.Or(asked.err, asked.checkCalls(asked.root.module, nil, map[string]bool{})); err != nil {
 		return nil, err
 	}
+	if asked.tooLarge() {
+		return nil, fmt.Errorf("%s makes more than %d resources, which is akshift's limit: migrate without --terraform, and edit the code by hand", r.Dir, mostInstances)
+	}
 	c.repo = c.original.index(r.Dir, append(slices.Clip(r.VarFiles), asked.workDir))
 	c.readImports(asked)
 
@@ -89,9 +92,6 @@ func (r Root) Find(id aks.ID, address string) (*Cluster, error) {
 	}
 	c.ours = xslices.Map(matches, func(in *instance) *evaluation { return in.evaluation })
 	c.describe(in)
-	if in.instanceCount > mostInstances {
-		return nil, fmt.Errorf("%s makes more than %d resources, which is akshift's limit: migrate without --terraform, and edit the code by hand", r.Dir, mostInstances)
-	}
 	c.others = c.findOthers()
 	if len(c.siblings) > 0 {
 		c.SharedWith = "the same code " + c.siblings[0].label

@@ -19,7 +19,7 @@ import (
 // analysis is what an expression is made of.
 type analysis struct {
 	refs []hcl.Traversal
-	// attributes are the names after any dot, and strings the quoted text.
+	// attributes are the names after any dot, and strings the keys and the quoted text.
 	attributes, calls, strings []string
 	// constant is the value, if that is the same everywhere.
 	constant cty.Value
@@ -46,6 +46,8 @@ func (d *disk) analyse(expr hcl.Expression) *analysis {
 					dotted(node.Traversal)
 				case *hclsyntax.FunctionCallExpr:
 					a.calls = append(a.calls, node.Name)
+				case *hclsyntax.ObjectConsKeyExpr:
+					a.strings = append(a.strings, hcl.ExprAsKeyword(node))
 				case *hclsyntax.LiteralValueExpr:
 					a.strings = append(a.strings, text(node.Val))
 				}

@@ -168,32 +168,25 @@ type identity struct {
 	subscriptions []string
 }
 
-func (in *instance) identity() identity {
+func (in *instance) identity() identity { return identity{in.fullName(), in.subscriptions()} }
+
+// fullName returns the name and the resource group, or what they are made from.
+func (in *instance) fullName() string {
 	d := describer{deep: true, seen: map[*block]bool{}}
 	for _, name := range []string{"name", "resource_group_name", "parent_id"} {
 		if attr := in.block.attrs[name]; attr != nil {
 			d.expression(in, attr.Expr)
 		}
 	}
-	return identity{name: strings.ToLower(d.String()), subscriptions: in.subscriptions()}
+	return strings.ToLower(d.String())
 }
 
-// subscriptions evaluates afresh, so that what it looks up is not taken for part of the name.
+// subscriptions returns that of each provider block around an instance, or "" for one that is not known.
 func (in *instance) subscriptions() (ids []string) {
-	if !slices.ContainsFunc(in.root.providers, func(p *hcl.Block) bool { return attribute(p.Body, "subscription_id") != nil }) {
-		return nil
-	}
-	root := in.revision.evaluate(in.deployment).root
-	for _, p := range root.providers {
-		if attr := attribute(p.Body, "subscription_id"); attr != nil {
-			d := describer{}
-			d.expression(root.top(), attr.Expr)
-			if id := strings.ToLower(d.String()); root.top().value(attr).IsKnown() || strings.Contains(id, another) {
-				ids = append(ids, id)
-				continue
-			}
+	for ; in != nil; in = in.caller {
+		for _, p := range in.providers {
+			ids = append(ids, strings.ToLower(text(in.top().value(attribute(p.Body, "subscription_id")))))
 		}
-		ids = append(ids, "")
 	}
 	return ids
 }

@@ -29,11 +29,14 @@ type others struct {
 
 func (c *Cluster) findOthers() *others {
 	ours := c.original.evaluate(c.chosen())
-	s := survey{ours: ours, address: c.codeAddress, repo: c.repo, identity: ours.root.at(c.codeAddress).identity()}
-	// Telling the identity has looked up just what it is made of.
-	inputs := slices.Sorted(maps.Keys(ours.root.values))
-	inputs = xslices.Filter(inputs, func(name string) bool {
-		return strings.HasPrefix(name, "$") || strings.HasPrefix(name, "var.") && ours.root.blocks[name] != nil
+	in := ours.root.at(c.codeAddress)
+	// In a fresh evaluation, what has been looked up is what the identity is made of. A subscription
+	// that is given as such is part of the login.
+	in.fullName()
+	inName := ours.inputs()
+	s := survey{ours: ours, address: c.codeAddress, repo: c.repo, identity: in.identity()}
+	inputs := xslices.Filter(ours.inputs(), func(name string) bool {
+		return slices.Contains(inName, name) || !strings.Contains(strings.ToLower(name), "subscription")
 	})
 	s.ours.clusters() // Its own failures are no sign that another deployment cannot exist.
 
@@ -158,6 +161,7 @@ func hasWorkspaces(dir string) bool {
 // vary returns the deployments with other values for some inputs: one that the code does not name, and each that it does.
 func (s *survey) vary(inputs []string, inFiles bool) (all []*evaluation) {
 	unnamed := s.suppose(inputs, another, inFiles)
+	s.hasOther(unnamed)
 	unnamed.clusters()
 	for _, value := range append(sets.List(unnamed.choices), another) {
 		e := s.suppose(inputs, value, inFiles)
@@ -222,11 +226,19 @@ func (s *survey) inOtherRoots() (all []*evaluation) {
 	return all
 }
 
-// unset returns the root module's variables that have been looked up, and have no value.
-func (e *evaluation) unset() []string {
+// inputs returns the root module's variables that have been looked up, and as $NAME the
+// environment variables that Terragrunt has.
+func (e *evaluation) inputs() []string {
 	return xslices.Filter(slices.Sorted(maps.Keys(e.root.values)), func(name string) bool {
+		return strings.HasPrefix(name, "$") || strings.HasPrefix(name, "var.") && e.root.blocks[name] != nil
+	})
+}
+
+// unset returns those of the variables that have no value.
+func (e *evaluation) unset() []string {
+	return xslices.Filter(e.inputs(), func(name string) bool {
 		b := e.root.blocks[name]
-		if b == nil || b.kind != "variable" {
+		if b == nil {
 			return false
 		}
 		_, given := e.rootInput(b)

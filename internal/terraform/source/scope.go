@@ -95,6 +95,15 @@ func (in *instance) own() *instance {
 // mostInstances is the limit for one deployment.
 const mostInstances = 200_000
 
+func (e *evaluation) tooLarge() bool {
+	for range e.root.walk() {
+		if e.instanceCount > mostInstances {
+			return true
+		}
+	}
+	return false
+}
+
 func (s *scope) instances(b *block) []*instance {
 	return s.expanded.get(b, func() []*instance {
 		if s.instanceCount > mostInstances {

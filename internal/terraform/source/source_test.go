@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
@@ -32,34 +31,37 @@ func extract(tb testing.TB, files []txtar.File) string {
 
 func rootAt(dir string) Root { return Root{Dir: dir, Getenv: func(string) string { return "" }} }
 
-// Each file in testdata holds code in root/, and in want the edit that takes the
-// cluster prod to Cilium.
+// Each file in testdata holds code, and in want the edit that migrates the cluster prod. Real
+// Terraform judges those that name other deployments, in the end-to-end tests.
 func TestEditNetwork(t *testing.T) {
 	for _, path := range testenv.Repo(t, "internal/terraform/source/testdata/*.txtar") {
 		t.Run(testenv.Stem(path), func(t *testing.T) {
-			archive := txtar.Parse(testenv.Read(t, path))
-			archive.Files = slices.DeleteFunc(archive.Files, func(f txtar.File) bool { return f.Name == "want" })
-			t.Chdir(extract(t, archive.Files))
+			layout := testenv.ExtractLayout(t, path)
+			t.Chdir(layout.Top)
+			root := Root{Dir: layout.Dir, VarFiles: layout.VarFiles, Vars: layout.Vars, Getenv: layout.Getenv}
+			goal := Goal{Network: cilium}
+			if layout.To == "overlay" {
+				goal.Network = aks.Network{Mode: aks.Overlay, Engine: aks.NoEngine, PodCIDR: "10.244.0.0/16"}
+			}
 
 			var got bytes.Buffer
-			c, err := rootAt("root").Find(prod, "")
-			if err != nil {
+			if c, err := root.Find(prod, layout.Address); err != nil {
 				fmt.Fprintln(&got, err)
 			} else {
-				describe(t, &got, c)
+				describe(t, &got, c, goal)
 			}
-			archive.Files = append(archive.Files, txtar.File{Name: "want", Data: got.Bytes()})
-			testenv.Golden(t, "internal/terraform/source/testdata/"+filepath.Base(path), string(txtar.Format(archive)))
+			layout.Archive.Files = append(layout.Archive.Files, txtar.File{Name: "want", Data: got.Bytes()})
+			testenv.Golden(t, "internal/terraform/source/testdata/"+filepath.Base(path), string(txtar.Format(layout.Archive)))
 		})
 	}
 }
 
-func describe(t *testing.T, out *bytes.Buffer, c *Cluster) {
+func describe(t *testing.T, out *bytes.Buffer, c *Cluster, goal Goal) {
 	t.Helper()
-	edit := c.Edit(Goal{Network: cilium})
+	edit := c.Edit(goal)
 	fmt.Fprintf(out, "%s at %s, guarded %t, var files %v, pools %v\n", c.Address, c.At, c.Guarded, c.Root.VarFiles, c.Pools)
 	for _, h := range edit.Manual {
-		fmt.Fprintf(out, "%s: set %s to %s: %s\n", h.At, h.Name, h.Value, h.Why)
+		fmt.Fprintf(out, "%s: set %s to %s: %s\n", h.At, h.Name, h.Value, strings.TrimSpace(h.Why+" "+h.Module))
 	}
 	for _, f := range edit.Files {
 		fmt.Fprintln(out, f.Path)
@@ -70,8 +72,11 @@ func describe(t *testing.T, out *bytes.Buffer, c *Cluster) {
 		}
 	}
 	write(t, edit)
-	if again := again(t, c, Goal{Network: cilium}); len(again.Files) > 0 {
-		t.Errorf("a second edit changes %s", again.Files)
+	if len(edit.Files) == 0 {
+		return
+	}
+	if again := again(t, c, goal); len(again.Files)+len(again.Manual) > 0 {
+		t.Errorf("the edit is incomplete: %s, %v", again.Files, again.Manual)
 	}
 }
 
