@@ -95,7 +95,7 @@ func (r *revision) evaluate(d *deployment) *evaluation {
 	e := &evaluation{revision: r, deployment: d, workDir: r.name(d.Dir), used: sets.New[*module](), opened: sets.New[string]()}
 	e.workspace = cmp.Or(d.supposed[workspaceInput], d.Workspace)
 	e.root = &scope{evaluation: e}
-	paths := automaticVarFiles(e.workDir)
+	paths := e.automaticVarFiles(e.workDir)
 	if d.IsUnit() {
 		paths = e.loadUnit(paths)
 	} else {
@@ -115,10 +115,12 @@ func (r *revision) evaluate(d *deployment) *evaluation {
 }
 
 // automaticVarFiles returns those in a folder that Terraform reads unasked, in its order.
-func automaticVarFiles(dir string) []string {
-	auto := glob(dir, "*.auto.tfvars", "*.auto.tfvars.json")
-	slices.Sort(auto)
-	return append(glob(dir, "terraform.tfvars", "terraform.tfvars.json"), auto...)
+func (d *disk) automaticVarFiles(dir string) []string {
+	return slices.Clip(d.automatic.get(dir, func() []string {
+		auto := glob(dir, "*.auto.tfvars", "*.auto.tfvars.json")
+		slices.Sort(auto)
+		return append(glob(dir, "terraform.tfvars", "terraform.tfvars.json"), auto...)
+	}))
 }
 
 // glob matches patterns below dir, whose own name may hold any character.

@@ -47,6 +47,7 @@ type disk struct {
 	bodies    memo[string, result[hcl.Body]]
 	realPaths memo[string, string]
 	modules   memo[string, result[*module]]
+	automatic memo[string, []string]
 	manifests memo[string, map[string]download]
 	analyses  memo[hcl.Expression, *analysis]
 	decoded   memo[[2]string, result[cty.Value]]

@@ -47,7 +47,7 @@ func (c *Cluster) ownsCode(path string) bool {
 // at those that read a file of the step, and in them only at the clusters: that keeps the cost down
 // where there are many.
 func (c *Cluster) reached(step, after *revision) string {
-	for _, was := range slices.Concat(c.siblings, c.neighbours) {
+	for _, was := range c.all {
 		if was.clusters(); !was.reads(step) {
 			continue
 		}
@@ -128,7 +128,7 @@ func (c *Cluster) readElsewhere(edited *revision) string {
 
 // otherUser names another cluster that a block stands for, itself or as the call of its module, or returns "".
 func (c *Cluster) otherUser(b *block) string {
-	for _, e := range slices.Concat(c.ours[len(c.ours)-1:], c.siblings, c.neighbours) {
+	for _, e := range slices.Concat(c.ours[len(c.ours)-1:], c.all) {
 		for in := range e.root.walkToClusters() {
 			ours := e.deployment == c.chosen() && in.address() == c.codeAddress && !strings.Contains(c.codeAddress, "[*]")
 			if own := in.own(); in.isCluster() && !in.is(patchType) && !ours && own != nil && own.real(own.block.at.Filename) == own.real(b.at.Filename) && own.block.address == b.address {

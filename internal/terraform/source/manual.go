@@ -30,7 +30,7 @@ func (d *draft) explain(ours *evaluation, goal Goal) (manual []editor.ManualEdit
 		case failed:
 			m.Why = cmp.Or(d.refused[s.name].why, m.Why)
 		case edited != nil && effect != "" && d.sideEffect(ours, edited) == effect:
-			m.Why, m.Module = effect, ""
+			m.Why, m.Module, m.Shared = effect, "", false
 		case alone.why != "":
 			m.Why, m.Module = goesWithOthers+", and "+alone.why, ""
 		default:
@@ -61,10 +61,10 @@ func (c *Cluster) byHand(in *instance, s setting, tried refusal) editor.ManualEd
 	case in.foreign && s.current(in).IsKnown():
 		m.Module, m.Why = in.download(), "no input of that module reaches it"
 	case in.lacksProfile():
-		m.Name, m.Why = profileBlock+"."+s.name, "the block must be added, and is shared"
+		m.Name, m.Why, m.Shared = profileBlock+"."+s.name, "the block must be added, and other clusters use the resource", true
 	case len(places) > 0:
 		at := places[max(slices.IndexFunc(places, func(p place) bool { return p.rank != aSwitch }), 0)]
-		m.At, m.Name, m.Why = at.at, at.name, "no one value there has that effect"
+		m.At, m.Name, m.Why = at.at, at.name, "that alone would not reach the cluster: a type or a condition on the way must change too"
 	default:
 		m.Why = "its value is computed"
 	}

@@ -21,8 +21,8 @@ import (
 
 // others are the deployments beside the user's own, as they are on disk.
 type others struct {
-	// siblings run the same root, and neighbours another one.
-	siblings, neighbours []*evaluation
+	// siblings run the same root, and neighbours another one. all has those that are only presumed last.
+	siblings, neighbours, all []*evaluation
 	// selectors are sets of inputs that may tell the user's deployment from its siblings, such as var.stage.
 	selectors [][]string
 }
@@ -41,9 +41,10 @@ func (c *Cluster) findOthers() *others {
 	s.ours.clusters() // Its own failures are no sign that another deployment cannot exist.
 
 	o := new(others)
-	o.siblings = s.inVarFiles(inputs)
-	o.siblings = append(o.siblings, s.presumed(inputs, len(o.siblings) > 0)...)
-	o.neighbours = s.inOtherRoots()
+	shown := s.inVarFiles(inputs)
+	presumed := s.presumed(inputs, len(shown) > 0)
+	o.siblings, o.neighbours = slices.Concat(shown, presumed), s.inOtherRoots()
+	o.all = slices.Concat(shown, o.neighbours, presumed)
 	strs := xslices.Filter(inputs, func(name string) bool { return name[0] != '$' && text(ours.root.values[name]) != "" })
 	varied := xslices.Filter(append(slices.Clip(strs), workspaceInput), func(input string) bool {
 		return slices.ContainsFunc(o.siblings, func(e *evaluation) bool { return !e.root.lookUp(input, nil).RawEquals(ours.root.lookUp(input, nil)) })

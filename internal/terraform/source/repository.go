@@ -155,7 +155,7 @@ func (repo *repository) roots(dir string, data bool, varFiles []string) []string
 	for path, f := range repo.folders {
 		for _, used := range f.uses {
 			// A folder that others call is still a root if it has values of its own.
-			if used != path && len(automaticVarFiles(used)) == 0 {
+			if used != path && len(repo.automaticVarFiles(used)) == 0 {
 				called.Insert(used)
 			}
 		}

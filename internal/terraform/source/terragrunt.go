@@ -282,7 +282,7 @@ func (e *evaluation) loadUnit(own []string) []string {
 	case attr == nil:
 	case from.local() || filepath.IsAbs(from.source):
 		e.workDir = e.name(resolve(dir, from.source))
-		own = append(automaticVarFiles(e.workDir), own...)
+		own = append(e.automaticVarFiles(e.workDir), own...)
 	default:
 		e.workDir, e.root.foreign = cachedModule(dir), true
 		if e.workDir == "" {

@@ -46,8 +46,11 @@ func (f varFile) fits(m *module) bool {
 	return 2*declared >= len(f.values)
 }
 
-// likeness is the share of two files' variables that both set.
+// likeness is the share of two files' variables that both set. Files of one name are wholly alike.
 func (f varFile) likeness(other varFile) float64 {
+	if filepath.Base(f.path) == filepath.Base(other.path) {
+		return 1
+	}
 	both := 0
 	for name := range f.values {
 		if other.values[name] != nil {
@@ -84,7 +87,8 @@ func (e *evaluation) givenFiles() []varFile {
 }
 
 // withFiles returns the deployment of another environment. Each of its files takes the place of the
-// given one that is most like it, or else of the last. The other given files are common to both.
+// given one that is most like it, or else of the last. Files in another folder take the place of all
+// in that one's. The other given files are common to both.
 func (e *evaluation) withFiles(files []varFile) (_ *deployment, replaced []string) {
 	d := &deployment{Root: e.Root, label: "under " + files[len(files)-1].path}
 	given := e.givenFiles()
@@ -99,6 +103,11 @@ func (e *evaluation) withFiles(files []varFile) (_ *deployment, replaced []strin
 			}
 		}
 		standIns[best] = append(standIns[best], file)
+		for i, ours := range given {
+			if folder := filepath.Dir(ours.path); standIns[i] == nil && folder == filepath.Dir(given[best].path) && folder != filepath.Dir(file.path) {
+				standIns[i] = []varFile{}
+			}
+		}
 	}
 	all := standIns[-1]
 	for i, ours := range given {
