@@ -99,15 +99,20 @@ func (s *survey) inVarFiles(inputs []string) (all []*evaluation) {
 		in := e.root.at(s.address)
 		incomplete := in != nil && !in.get("name").IsKnown() && len(e.unset()) > 0 && len(d.VarFiles)+len(given) > 0
 		namesake := in != nil && in.identity().same(s.identity)
-		// The last var file, if it names the cluster, is no other cluster's.
-		borrowed := namesake && len(given) > 0 && slices.Contains(d.VarFiles, s.ours.VarFiles[len(given)-1]) && slices.ContainsFunc(inputs, func(input string) bool {
-			return s.ours.varFileWith(strings.TrimPrefix(input, "var.")) == len(s.ours.varFiles)-1
-		})
+		borrowed := in != nil && s.borrowsName(in, inputs)
 		if !incomplete && !borrowed && s.hasOther(e) && (!namesake || !piped) {
 			all = append(all, e)
 		}
 	}
 	return all
+}
+
+// borrowsName reports whether another deployment has our cluster's name from our last var file, which is no other cluster's.
+func (s *survey) borrowsName(in *instance, inputs []string) bool {
+	last := len(s.ours.varFiles) - 1
+	names := func(input string) bool { return s.ours.varFileWith(strings.TrimPrefix(input, "var.")) == last }
+	return len(s.ours.VarFiles) > 1 && slices.Contains(in.VarFiles, s.ours.varFiles[last].path) && slices.ContainsFunc(inputs, names) &&
+		in.get("name").RawEquals(s.ours.root.at(s.address).get("name"))
 }
 
 // piped reports whether an input has its value from outside the files, or none at all.

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -22,8 +23,8 @@ type refactoring struct {
 }
 
 // refactorings returns ways to rewrite a shared place, after which the value can be set for one
-// cluster alone. The best comes first.
-func (s *search) refactorings(r *revision, shared refusal) (all []refactoring) {
+// cluster alone. The best comes first, and none is of a kind that is done.
+func (s *search) refactorings(r *revision, shared refusal, done []string) (all []refactoring) {
 	p, in := shared.place, shared.in
 	if in == nil || !p.current.IsWhollyKnown() {
 		return nil
@@ -35,7 +36,11 @@ func (s *search) refactorings(r *revision, shared refusal) (all []refactoring) {
 	if p.value != cty.NilVal {
 		name = switchName(p, s.setting)
 	}
-	add := func(kind string, next *revision) { all = append(all, refactoring{kind + " in " + in.callPath, next}) }
+	add := func(kind string, next *revision) {
+		if kind += " in " + in.callPath; !slices.Contains(done, kind) && next.parses() {
+			all = append(all, refactoring{kind, next})
+		}
+	}
 	keyedBy := func(kind, key, value string) {
 		if value != "" {
 			entry := syntax.Expr(inObjectKey(value)) + " = " + exprOf(p.current)
@@ -43,7 +48,7 @@ func (s *search) refactorings(r *revision, shared refusal) (all []refactoring) {
 		}
 	}
 
-	if in.caller != nil || !shared.within {
+	if (in.caller != nil || !shared.within) && !slices.Contains(done, "deployment in ") {
 		add("variable", p.asVariable(r, name, old))
 	}
 	switch {

@@ -68,10 +68,7 @@ func (s *search) from(r *revision, done []string) *revision {
 		return nil
 	}
 	for _, refused := range shared {
-		for _, refactored := range s.refactorings(r, refused) {
-			if slices.Contains(done, refactored.kind) || !refactored.parses() {
-				continue
-			}
+		for _, refactored := range s.refactorings(r, refused, done) {
 			if next := s.from(refactored.revision, append(slices.Clip(done), refactored.kind)); next != nil {
 				return next
 			}

@@ -187,6 +187,8 @@ func (t tracer) follow(in *instance, expr hcl.Expression, path []string) {
 		t.conditional(in, e, path)
 	case *hclsyntax.FunctionCallExpr:
 		t.call(in, e, path)
+	case *hclsyntax.SplatExpr:
+		t.splat(in, e, path)
 	case *hclsyntax.ForExpr:
 		t.loop(in, e, path)
 	case *hclsyntax.BinaryOpExpr, *hclsyntax.UnaryOpExpr:

@@ -9,7 +9,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 )
 
-// This file follows values through functions and for expressions.
+// This file follows values through functions, splats and for expressions.
 
 // asDefault returns the tracer for an argument that counts only if another has no value.
 func (t tracer) asDefault() tracer {
@@ -140,6 +140,23 @@ func (t tracer) item(in *instance, e *hclsyntax.FunctionCallExpr, path []string)
 		}
 	}
 	return found
+}
+
+// splat follows an item of a list, or the one value that a splat wraps in a list.
+func (t tracer) splat(in *instance, e *hclsyntax.SplatExpr, path []string) {
+	var inItem []string
+	each := e.Each
+	if steps, ok := each.(*hclsyntax.RelativeTraversalExpr); ok {
+		inItem, each = stepNames(steps.Traversal), steps.Source
+	}
+	switch source := in.eval(e.Source); {
+	case len(path) == 0, each != e.Item, !source.IsKnown():
+		t.stop(in, e, path)
+	case isCollection(source) && !isMapping(source):
+		t.follow(in, e.Source, slices.Concat(path[:1], inItem, path[1:]))
+	default:
+		t.follow(in, e.Source, slices.Concat(inItem, path[1:]))
+	}
 }
 
 func (t tracer) loop(in *instance, e *hclsyntax.ForExpr, path []string) {
