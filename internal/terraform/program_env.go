@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/akshift/akshift/internal/aks"
-	"github.com/akshift/akshift/internal/terraform/source"
 	"github.com/akshift/akshift/internal/xslices"
 )
 
@@ -75,8 +74,12 @@ func (p Program) variableOptions() []string {
 // "1" or "dev" would garble a message.
 const shortestSecret = 4
 
-// redact returns what the program printed without the values of -var options, and without the
-// secrets in URLs and in the code that it quotes.
+// quotedCode matches the lines in which a diagnostic quotes code, and the values that it refers to.
+// Either may be secret, and the line above them says where to look.
+var quotedCode = regexp.MustCompile(`(?m)^ +(?:\d+:|├─|│ \S+ is ).*\n`)
+
+// redact returns what the program printed without the values of -var options, the code that it
+// quotes, and the secrets in URLs.
 func (p Program) redact(text string) string {
 	longestFirst := func(a, b string) int { return cmp.Compare(len(valueOf(b)), len(valueOf(a))) }
 	for _, v := range slices.SortedFunc(slices.Values(p.vars), longestFirst) {
@@ -87,7 +90,7 @@ func (p Program) redact(text string) string {
 			text = strings.ReplaceAll(text, v, strings.TrimSuffix(v, value)+aks.Redaction)
 		}
 	}
-	return aks.RedactText(string(source.Redact("", []byte(text))))
+	return aks.RedactText(quotedCode.ReplaceAllString(text, ""))
 }
 
 func valueOf(assignment string) string {
