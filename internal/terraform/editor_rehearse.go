@@ -37,10 +37,7 @@ const rehearseLive = "name the live cluster in the place of the file, or rehears
 // planCopies plans scratch copies of the code and the state against a twin, first as the code is
 // and then with the edit.
 func (e *Editor) planCopies(ctx context.Context, server *twin.Server) (c editor.Rehearsal, err error) {
-	needs, err := e.code.Needs()
-	if err != nil {
-		return c, err
-	}
+	needs := e.code.Needs()
 	for _, typ := range needs.Types {
 		if !slices.ContainsFunc(offline, func(prefix string) bool { return strings.HasPrefix(typ, prefix) }) {
 			return c, fmt.Errorf("%s depends on %s, which a rehearsal cannot point away from the real world: %s", e.code.Address, typ, rehearseLive)
@@ -64,8 +61,7 @@ func (e *Editor) planCopies(ctx context.Context, server *twin.Server) (c editor.
 	if c.WithoutEdit, err = e.planCluster(ctx, s.program, s.dir, "-refresh=false"); err != nil || e.manual {
 		return c, err
 	}
-	edit, err := e.code.Edit(e.goal)
-	if err := errors.Join(err, s.setEdit(edit.Files)); err != nil {
+	if err := s.setEdit(e.previewed); err != nil {
 		return c, err
 	}
 	c.WithEdit, err = e.planCluster(ctx, s.program, s.dir, "-refresh=false")
