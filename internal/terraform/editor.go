@@ -35,6 +35,8 @@ type Editor struct {
 	// previewed is the whole edit. written holds what Write has made of the previewed code so far, by path.
 	previewed []safefile.Change
 	written   map[string]safefile.Change
+	// changed is the first file that someone else has been seen to change.
+	changed string
 	// shownIdentity is the one that Write was last given.
 	shownIdentity source.Identity
 	// appliedPodCIDR is the pod range in the state.

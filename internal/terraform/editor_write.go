@@ -1,6 +1,7 @@
 package terraform
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -43,8 +44,8 @@ func (e *Editor) editFor(goal source.Goal) []safefile.Change {
 
 // CheckFiles implements [editor.Editor].
 func (e *Editor) CheckFiles() (found finding.List) {
-	if path := e.code.Changed(slices.Collect(maps.Values(e.written))); path != "" {
-		found.Add(finding.New(finding.FilesChanged, path, "It is not as it was when the edit was worked out."))
+	if e.noteChange(); e.changed != "" {
+		found.Add(finding.New(finding.FilesChanged, e.changed, "It is not as it was when the edit was worked out."))
 	}
 	for _, file := range e.previewed {
 		if err := safefile.CheckWritable(file.Path); err != nil {
@@ -61,16 +62,18 @@ func (e *Editor) Write(settings aks.Changes) ([]string, error) {
 		goal.Identity = e.shownIdentity
 	}
 	e.shownIdentity = goal.Identity
-	if !e.manual && e.code.Changed(slices.Collect(maps.Values(e.written))) != "" {
+	files := e.editFor(goal)
+	if len(files)+len(e.written) > 0 && e.noteChange() {
 		// Azure is already ahead, so an edit that is not proved is better than none.
 		if err := e.readAgain(); err != nil {
 			return nil, err
 		}
+		files = e.editFor(goal)
 	}
 
 	// What an earlier stop changed goes back to what it was, unless this one changes it too.
 	next := map[string]safefile.Change{}
-	for _, file := range e.editFor(goal) {
+	for _, file := range files {
 		next[file.Path] = file
 	}
 	var changes []safefile.Change
@@ -93,6 +96,13 @@ func (e *Editor) Write(settings aks.Changes) ([]string, error) {
 		e.written = next
 	}
 	return paths, err
+}
+
+// noteChange reports whether someone else has changed the code since it was last read.
+func (e *Editor) noteChange() bool {
+	path := e.code.Changed(slices.Collect(maps.Values(e.written)))
+	e.changed = cmp.Or(e.changed, path)
+	return path != ""
 }
 
 // readAgain starts over from the code as it is on disk.

@@ -20,6 +20,8 @@ type Layout struct {
 	// To is the migration's goal, and Address the cluster's in the state, if there is one.
 	To, Address         string
 	VarFiles, Vars, Env []string
+	// Planned are the var files that Terraform is run with, whether akshift is given them or finds them.
+	Planned []string
 	// Others are the deployments that must not change: each a folder, with options and KEY=VALUE.
 	Others []string
 }
@@ -33,7 +35,7 @@ func ExtractLayout(tb testing.TB, path string) Layout {
 		tb.Fatal(err)
 	}
 	words := map[string]*string{"dir": &l.Dir, "to": &l.To, "state": &l.Address}
-	lists := map[string]*[]string{"var-file": &l.VarFiles, "var": &l.Vars, "env": &l.Env, "other": &l.Others}
+	lists := map[string]*[]string{"var-file": &l.VarFiles, "var": &l.Vars, "env": &l.Env, "other": &l.Others, "finds": &l.Planned}
 	for line := range strings.Lines(string(l.Archive.Comment)) {
 		switch key, value, _ := strings.Cut(strings.TrimSpace(line), ": "); {
 		case words[key] != nil:
@@ -47,6 +49,7 @@ func ExtractLayout(tb testing.TB, path string) Layout {
 			}
 		}
 	}
+	l.Planned = append(l.Planned, l.VarFiles...)
 	return l
 }
 

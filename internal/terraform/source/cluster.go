@@ -244,6 +244,9 @@ func (c *Cluster) Changed(written []safefile.Change) string {
 	}
 	for _, e := range c.ours {
 		e.everything()
+		if !slices.Equal(e.automaticVarFiles(e.name(e.Dir)), new(disk).automaticVarFiles(e.name(e.Dir))) {
+			return e.Dir
+		}
 		paths := e.opened.UnsortedList()
 		for m := range e.used {
 			if names, _ := Files(m.dir); len(names) != len(m.files) {

@@ -185,3 +185,43 @@ func FuzzEditNetwork(f *testing.F) {
 		}
 	})
 }
+
+func TestYAMLKeepsItsForm(t *testing.T) {
+	const code = `locals { net = yamldecode(file("net.yaml")) }
+resource "azurerm_kubernetes_cluster" "main" {
+  name = "prod"
+  network_profile {
+    network_plugin      = local.net.plugin
+    network_plugin_mode = try(local.net.mode, null)
+  }
+}`
+	for before, want := range map[string]string{
+		"plugin: kubenet":                       "plugin: azure\nmode: overlay",
+		"\ufeffplugin: kubenet\r\n":             "\ufeffplugin: azure\r\nmode: overlay\r\n",
+		"---\nplugin: \"kubenet\"\nmode: ~\n":   "---\nplugin: \"azure\"\nmode: overlay\n",
+		"{ plugin: kubenet }\n":                 "{ mode: overlay, plugin: azure }\n",
+		"plugin: &p kubenet\nmode: # unset\n":   "plugin: &p azure\nmode: overlay # unset\n",
+		"old: &old kubenet\nplugin: *old # a\n": "old: &old azure\nplugin: *old # a\nmode: overlay\n",
+	} {
+		dir := extract(t, []txtar.File{{Name: "main.tf", Data: []byte(code)}, {Name: "net.yaml", Data: []byte(before)}})
+		c, err := rootAt(dir).Find(prod, "")
+		if err != nil {
+			t.Fatal(err)
+		}
+		edit := c.Edit(Goal{Network: aks.Network{Mode: aks.Overlay, Engine: aks.NoEngine, PodCIDR: "10.244.0.0/16"}})
+		if len(edit.Files) != 1 || string(edit.Files[0].New) != want {
+			t.Errorf("%q: got %q, %v", before, edit.Files, edit.Manual)
+		}
+	}
+}
+
+func TestEndlessCodeIsRefused(t *testing.T) {
+	// Each module calls the next twice.
+	files := []txtar.File{{Name: "m40/main.tf", Data: []byte(plain)}}
+	for i := range 40 {
+		files = append(files, txtar.File{Name: fmt.Sprintf("m%d/main.tf", i), Data: fmt.Appendf(nil, "module \"a\" {\n source = \"../m%d\"\n count = 2\n}", i+1)})
+	}
+	if _, err := rootAt(filepath.Join(extract(t, files), "m0")).Find(prod, ""); err == nil || !strings.Contains(err.Error(), "more than 200000 resources") {
+		t.Errorf("the error is %v", err)
+	}
+}
