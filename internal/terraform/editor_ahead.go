@@ -121,9 +121,7 @@ func (p *proof) plan(ctx context.Context, args ...string) (*Plan, error) {
 func (p *proof) planStops(ctx context.Context, stops []editor.Stop) (err error) {
 	stages := make([]stage, len(stops))
 	for i, stop := range stops {
-		if stages[i].edit, err = p.editAt(stop.Settings); err != nil {
-			return err
-		}
+		stages[i].edit = p.editAt(stop.Settings)
 		if stages[i].patch, err = p.current.patchFor(p.cluster, stop.Settings); err != nil {
 			return err
 		}

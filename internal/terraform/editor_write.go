@@ -15,8 +15,8 @@ import (
 
 // editAt returns the edit for a cluster that has some settings. Each is an edit of the code as it
 // was previewed, so the last is the previewed one whatever came between.
-func (e *Editor) editAt(settings aks.Changes) ([]safefile.Change, error) {
-	return e.editFor(e.goalOf(settings)), nil
+func (e *Editor) editAt(settings aks.Changes) []safefile.Change {
+	return e.editFor(e.goalOf(settings))
 }
 
 // editFor returns the edit for a goal on the way or, if the code cannot say that, for the nearest that it can.

@@ -93,8 +93,10 @@ func (r Root) Find(id aks.ID, address string) (*Cluster, error) {
 	c.ours = xslices.Map(matches, func(in *instance) *evaluation { return in.evaluation })
 	c.describe(in)
 	c.others = c.findOthers()
-	if len(c.siblings) > 0 {
-		c.SharedWith = "the same code " + c.siblings[0].label
+	for _, e := range slices.Concat(c.siblings, c.neighbours) {
+		if c.SharedWith == "" && (e.Dir == r.Dir || in.unit == nil && e.used.Has(in.root.module)) {
+			c.SharedWith = "the same code " + e.label
+		}
 	}
 	return c, nil
 }

@@ -148,7 +148,7 @@ func (r *revision) varFile(path string) (varFile, error) {
 }
 
 func (e *evaluation) use(dir string) (*module, error) {
-	m, err := e.revision.module(e.name(dir))
+	m, err := e.module(e.name(dir))
 	if err == nil {
 		e.used.Insert(m)
 	}

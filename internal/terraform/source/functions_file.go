@@ -35,8 +35,10 @@ func (e *evaluation) functionsIn(dir string) *hcl.EvalContext {
 		"fileset": define(2, func(args []cty.Value) (cty.Value, error) {
 			names, err := doublestar.Glob(os.DirFS(path(args[0])), filepath.ToSlash(filepath.Clean(text(args[1]))), doublestar.WithFilesOnly(), doublestar.WithNoFollow())
 			switch {
-			case err != nil, strings.Contains(text(args[1]), ".."):
+			case strings.Contains(text(args[1]), ".."):
 				return cty.DynamicVal, nil
+			case err != nil:
+				return cty.NilVal, err
 			case len(names) == 0:
 				return cty.SetValEmpty(cty.String), nil
 			}

@@ -97,7 +97,7 @@ func lacking(in *instance) string {
 		return ""
 	}
 	// Afresh, so that nothing else has been looked up.
-	fresh := in.revision.evaluate(in.deployment)
+	fresh := in.evaluate(in.deployment)
 	if same := fresh.root.at(in.address()); same != nil {
 		same.get("name")
 	}

@@ -8,9 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"github.com/zclconf/go-cty/cty"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/akshift/akshift/internal/xslices"
@@ -95,7 +92,7 @@ func (s *survey) inVarFiles(inputs []string) (all []*evaluation) {
 	// With the values of our own pipeline, another environment would seem to share what is keyed by them.
 	piped := slices.ContainsFunc(inputs, s.piped) || s.hasOther(s.suppose([]string{workspaceInput}, another, false))
 	for _, d := range candidates {
-		e := s.ours.revision.evaluate(d)
+		e := s.ours.evaluate(d)
 		in := e.root.at(s.address)
 		incomplete := in != nil && !in.get("name").IsKnown() && len(e.unset()) > 0 && len(d.VarFiles)+len(given) > 0
 		namesake := in != nil && in.identity().same(s.identity)
@@ -205,7 +202,7 @@ func (s *survey) suppose(inputs []string, value string, inFiles bool) *evaluatio
 	case inputs[0] == workspaceInput:
 		d.label = "in the workspace " + value
 	}
-	return s.ours.revision.evaluate(d)
+	return s.ours.evaluate(d)
 }
 
 func (s *survey) inOtherRoots() (all []*evaluation) {
@@ -216,12 +213,12 @@ func (s *survey) inOtherRoots() (all []*evaluation) {
 			continue
 		}
 		root := Root{Dir: ours.name(other), Workspace: ours.workspace, Getenv: ours.Getenv}
-		bare := ours.revision.evaluate(&deployment{Root: root, label: "in " + root.Dir})
+		bare := ours.evaluate(&deployment{Root: root, label: "in " + root.Dir})
 		var own []*evaluation
 		if bare.unit == nil && bare.err == nil {
 			for _, files := range s.repo.environments(bare.root.module) {
 				root.VarFiles = paths(files)
-				own = append(own, ours.revision.evaluate(&deployment{Root: root, label: bare.label + " under " + files[0].path}))
+				own = append(own, ours.evaluate(&deployment{Root: root, label: bare.label + " under " + files[0].path}))
 			}
 		}
 		if bare.clusters(); len(own) == 0 || len(bare.unset()) == 0 {
@@ -250,61 +247,4 @@ func (e *evaluation) unset() []string {
 		_, given := e.rootInput(b)
 		return !given && b.attrs["default"] == nil
 	})
-}
-
-// probe is what evaluating a deployment shows of the values that its inputs can have.
-type probe struct {
-	// choices are the names that the code compares [another] to, or looks it up among.
-	choices sets.Set[string]
-	// failures are the places where a key or a file was missing.
-	failures sets.Set[hcl.Range]
-}
-
-func (in *instance) observe(a *analysis, ctx *hcl.EvalContext, diags hcl.Diagnostics) {
-	for _, d := range diags {
-		if d.Subject != nil && slices.Contains([]string{"Invalid index", "Error in function call"}, d.Summary) {
-			in.failures = insert(in.failures, *d.Subject)
-		}
-	}
-	if len(in.supposed) == 0 {
-		return
-	}
-	values := xslices.Map(a.refs, func(ref hcl.Traversal) cty.Value {
-		v, _ := (&hclsyntax.ScopeTraversalExpr{Traversal: ref}).Value(ctx)
-		return v
-	})
-	if slices.ContainsFunc(values, func(v cty.Value) bool { return strings.EqualFold(text(v), another) }) {
-		names := xslices.FlatMap(values, func(v cty.Value) []string {
-			if isMapping(v) {
-				return slices.Collect(maps.Keys(fields(v)))
-			}
-			return texts(v)
-		})
-		in.choices = insert(in.choices, xslices.Filter(slices.Concat(names, a.strings), hclsyntax.ValidIdentifier)...).Delete(another)
-	}
-}
-
-// missFile notes the names that would find a file, if it is missing for want of one for [another].
-func (e *evaluation) missFile(path string) {
-	before, after, found := strings.Cut(path, another)
-	if !found {
-		return
-	}
-	matches, _ := filepath.Glob(before + "*" + after)
-	for _, match := range matches {
-		e.choices = insert(e.choices, strings.TrimSuffix(strings.TrimPrefix(match, before), after))
-	}
-}
-
-func insert[T comparable](set sets.Set[T], items ...T) sets.Set[T] {
-	if set == nil {
-		return sets.New(items...)
-	}
-	return set.Insert(items...)
-}
-
-// possibleBeside reports whether a presumed deployment could be planned, if the user's own can.
-func (e *evaluation) possibleBeside(ours *evaluation) bool {
-	e.clusters()
-	return e.err == nil && ours.failures.IsSuperset(e.failures)
 }

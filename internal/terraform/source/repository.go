@@ -75,9 +75,9 @@ func (r *revision) index(dir string, paths []string) *repository {
 	}
 	depth := func(path string) int { return strings.Count(relative(repo.top, path), string(filepath.Separator)) }
 	// What cannot be listed, the user cannot run either.
-	_ = filepath.WalkDir(repo.top+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
+	_ = filepath.WalkDir(repo.top+string(filepath.Separator), func(path string, entry fs.DirEntry, _ error) error {
 		switch {
-		case err != nil:
+		case entry == nil:
 		case !entry.IsDir():
 			repo.add(path, entry)
 		case slices.Contains(generated, entry.Name()), bounded && depth(path) > depth(dir)+2:

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -71,11 +72,8 @@ func (in *instance) mayHideCluster() bool {
 	if in.block.kind != "module" || in.child() != nil {
 		return false
 	}
-	words := in.block.typ + " " + in.block.origin().source
-	for name := range in.block.attrs {
-		words += " " + name
-	}
-	return clusterWord.MatchString(words)
+	words := slices.AppendSeq([]string{in.block.typ, in.block.origin().source}, maps.Keys(in.block.attrs))
+	return slices.ContainsFunc(words, clusterWord.MatchString)
 }
 
 // refersTo reports whether one of an instance's attributes refers to another, or to a call that holds it.

@@ -1,0 +1,72 @@
+package source
+
+import (
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/akshift/akshift/internal/xslices"
+)
+
+// probe is what evaluating a deployment shows of the values that its inputs can have.
+type probe struct {
+	// choices are the names that the code compares [another] to, or looks it up among.
+	choices sets.Set[string]
+	// failures are the places where a key or a file was missing.
+	failures sets.Set[hcl.Range]
+}
+
+func (in *instance) observe(a *analysis, ctx *hcl.EvalContext, diags hcl.Diagnostics) {
+	for _, d := range diags {
+		if d.Subject != nil && slices.Contains([]string{"Invalid index", "Error in function call"}, d.Summary) {
+			in.failures = insert(in.failures, *d.Subject)
+		}
+	}
+	if len(in.supposed) == 0 {
+		return
+	}
+	values := xslices.Map(a.refs, func(ref hcl.Traversal) cty.Value {
+		v, _ := (&hclsyntax.ScopeTraversalExpr{Traversal: ref}).Value(ctx)
+		return v
+	})
+	if slices.ContainsFunc(values, func(v cty.Value) bool { return strings.EqualFold(text(v), another) }) {
+		names := xslices.FlatMap(values, func(v cty.Value) []string {
+			if isMapping(v) {
+				return slices.Collect(maps.Keys(fields(v)))
+			}
+			return texts(v)
+		})
+		in.choices = insert(in.choices, xslices.Filter(slices.Concat(names, a.strings), hclsyntax.ValidIdentifier)...).Delete(another)
+	}
+}
+
+// missFile notes the names that would find a file, if it is missing for want of one for [another].
+func (e *evaluation) missFile(path string) {
+	before, after, found := strings.Cut(path, another)
+	if !found {
+		return
+	}
+	matches, _ := filepath.Glob(before + "*" + after)
+	for _, match := range matches {
+		e.choices = insert(e.choices, strings.TrimSuffix(strings.TrimPrefix(match, before), after))
+	}
+}
+
+func insert[T comparable](set sets.Set[T], items ...T) sets.Set[T] {
+	if set == nil {
+		return sets.New(items...)
+	}
+	return set.Insert(items...)
+}
+
+// possibleBeside reports whether a presumed deployment could be planned, if the user's own can.
+func (e *evaluation) possibleBeside(ours *evaluation) bool {
+	e.clusters()
+	return e.err == nil && ours.failures.IsSuperset(e.failures)
+}
