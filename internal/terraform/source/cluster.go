@@ -79,6 +79,7 @@ func (r Root) Find(id aks.ID, address string) (*Cluster, error) {
 		return nil, fmt.Errorf("%s makes more than %d resources, which is akshift's limit: migrate without --terraform, and edit the code by hand", r.Dir, mostInstances)
 	}
 	c.repo = c.original.index(r.Dir, append(slices.Clip(r.VarFiles), asked.workDir))
+	asked.pipelines = c.repo.pipelines(asked.root.module, asked.absolute(r.Dir))
 	c.readImports(asked)
 
 	matches, err := c.match(c.candidates(asked))

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 	"k8s.io/apimachinery/pkg/util/sets"
 
@@ -55,6 +54,8 @@ type deployment struct {
 	supposed map[string]string
 	// copied lists var files of the user's own deployment, of which this one has its own copies.
 	copied []string
+	// pipelines is set for the user's own.
+	pipelines *pipelines
 	// apart is set if its clusters are other ones, whatever their names.
 	apart bool
 }
@@ -72,6 +73,7 @@ type evaluation struct {
 	workDir, workspace string
 	// varFiles are in order of rising precedence.
 	varFiles []varFile
+	options  map[string]option
 	// err is the first reason why some code could not be read.
 	err error
 
@@ -94,7 +96,7 @@ type varFile struct {
 func (r *revision) evaluate(d *deployment) *evaluation {
 	e := &evaluation{revision: r, deployment: d, workDir: r.name(d.Dir), used: sets.New[*module](), opened: sets.New[string]()}
 	e.workspace = cmp.Or(d.supposed[workspaceInput], d.Workspace)
-	e.root = &scope{evaluation: e}
+	e.root, e.options = &scope{evaluation: e}, map[string]option{}
 	paths := e.automaticVarFiles(e.workDir)
 	if d.IsUnit() {
 		paths = e.loadUnit(paths)
@@ -104,8 +106,11 @@ func (r *revision) evaluate(d *deployment) *evaluation {
 	if e.root.module == nil {
 		e.root.module = newModule("", nil)
 	}
+	if e.unit != nil {
+		paths = append(paths, e.addUnitArguments()...)
+	}
 	e.root.context = e.functionsIn(e.workDir)
-	for _, path := range slices.Concat(paths, d.VarFiles) {
+	for _, path := range slices.Concat(paths, e.addOwnArguments(), d.VarFiles) {
 		file, err := e.readVarFile(r.name(path))
 		if e.err = cmp.Or(e.err, err); err == nil {
 			e.varFiles = append(e.varFiles, file)
@@ -144,7 +149,7 @@ func (r *revision) varFile(path string) (varFile, error) {
 	if err != nil {
 		return varFile{}, err
 	}
-	return varFile{path, body, allAttributes(body)}, nil
+	return varFile{path, body, r.attributes.get(body, func() hcl.Attributes { return allAttributes(body) })}, nil
 }
 
 func (e *evaluation) use(dir string) (*module, error) {
@@ -180,8 +185,8 @@ func (e *evaluation) rootInput(variable *block) (cty.Value, bool) {
 	if value, ok := e.supposed[variable.address]; ok {
 		return cty.StringVal(value), true
 	}
-	if raw, from := e.external(name); from != "" {
-		return parseRaw(variable, raw), true
+	if given, ok := e.external(name); ok {
+		return given.valueFor(variable), true
 	}
 	if i := e.varFileWith(name); i >= 0 {
 		v, _ := e.varFiles[i].values[name].Expr.Value(nil)
@@ -198,19 +203,6 @@ func (e *evaluation) rootInput(variable *block) (cty.Value, bool) {
 	return valueAt(inputs, name), given
 }
 
-// external returns the value of a variable that is set outside the files, and names what sets it.
-func (e *evaluation) external(name string) (raw, from string) {
-	for _, option := range slices.Backward(e.Vars) {
-		if raw, ok := strings.CutPrefix(option, name+"="); ok {
-			return raw, "--var"
-		}
-	}
-	if raw := e.Getenv("TF_VAR_" + name); raw != "" && e.varFileWith(name) < 0 {
-		return raw, "TF_VAR_" + name
-	}
-	return "", ""
-}
-
 // varFileWith returns the index of the var file whose value for a variable counts, or -1.
 func (e *evaluation) varFileWith(name string) int {
 	for i, file := range slices.Backward(e.varFiles) {
@@ -219,17 +211,4 @@ func (e *evaluation) varFileWith(name string) int {
 		}
 	}
 	return -1
-}
-
-// parseRaw reads a value from the command line or the environment, as Terraform does.
-func parseRaw(variable *block, raw string) cty.Value {
-	declared := variable.attrs["type"]
-	if declared == nil || slices.Contains([]string{"string", "number", "bool"}, hcl.ExprAsKeyword(declared.Expr)) {
-		return cty.StringVal(raw)
-	}
-	if expr, diags := hclsyntax.ParseExpression([]byte(raw), "", hcl.InitialPos); !diags.HasErrors() {
-		v, _ := expr.Value(nil)
-		return v
-	}
-	return cty.DynamicVal
 }

@@ -42,15 +42,16 @@ func resultOf[T any](value T, err error) result[T] { return result[T]{value, err
 // however many deployments and drafts use it.
 type disk struct {
 	// base is the folder that names are relative to, or "" if they are absolute.
-	base      string
-	contents  memo[string, result[[]byte]]
-	bodies    memo[string, result[hcl.Body]]
-	realPaths memo[string, string]
-	modules   memo[string, result[*module]]
-	automatic memo[string, []string]
-	manifests memo[string, map[string]download]
-	analyses  memo[hcl.Expression, *analysis]
-	decoded   memo[[2]string, result[cty.Value]]
+	base       string
+	contents   memo[string, result[[]byte]]
+	bodies     memo[string, result[hcl.Body]]
+	realPaths  memo[string, string]
+	modules    memo[string, result[*module]]
+	automatic  memo[string, []string]
+	attributes memo[hcl.Body, hcl.Attributes]
+	manifests  memo[string, map[string]download]
+	analyses   memo[hcl.Expression, *analysis]
+	decoded    memo[[2]string, result[cty.Value]]
 }
 
 // newDisk returns one that names files in the way of an example path.
@@ -158,7 +159,9 @@ func (r *revision) parse(path string) (hcl.Body, error) {
 		if err != nil {
 			return result[hcl.Body]{err: err}
 		}
-		return resultOf(Parse(path, src))
+		body, err := Parse(path, src)
+		tolerateUnknowns(body)
+		return resultOf(body, err)
 	})
 	return body.value, body.err
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -30,17 +31,47 @@ func (c *Cluster) conflict(ours *deployment, before, after *revision) refusal {
 		return refusal{why: "it is shared with " + other}
 	}
 	for _, edit := range step.edits {
-		if isCode(edit.Path) && !c.ownsCode(edit.Path) {
-			return refusal{why: "the file is outside " + c.Root.Dir + ", where other clusters may use it"}
+		if why := c.commonCode(edit.Path); why != "" && isCode(edit.Path) {
+			return refusal{why: why}
 		}
 	}
 	return refusal{}
 }
 
-// ownsCode reports whether a file is in the root's folder, once links are followed. Any other module
-// may have callers that the repository does not show.
-func (c *Cluster) ownsCode(path string) bool {
+// commonCode says why a file of code is presumed to be shared, whatever its callers pass it now, or returns "".
+func (c *Cluster) commonCode(path string) string {
+	switch dir := filepath.Dir(c.original.real(path)); {
+	case !c.inFolder(path):
+		// It may have callers that the repository does not show.
+		return path + " is outside " + c.Root.Dir + ", where other clusters may use it"
+	case c.repo.calls[dir] > 1 && dir != c.original.real(c.Root.Dir):
+		return "the module in " + filepath.Dir(path) + " has other callers"
+	}
+	return ""
+}
+
+// inFolder reports whether a file is in the root's folder, once links are followed.
+func (c *Cluster) inFolder(path string) bool {
 	return inside(c.original.real(c.Root.Dir), c.original.real(path))
+}
+
+var (
+	generatedMark = regexp.MustCompile(`(?im)\A(.*\n){0,4}\s*(#|//|/\*).*(do not edit|generated (automatically|by terragrunt)|auto-?generated)`)
+	stackValue    = regexp.MustCompile(`[^\w."/-]values\.\w`)
+)
+
+// notSource says why an edit of a file would not last, or would not count, or returns "".
+func (r *revision) notSource(path string) string {
+	src, _ := r.read(path)
+	switch {
+	case generatedMark.Match(src), strings.Contains(r.absolute(path), ".terragrunt-stack"):
+		return path + " is generated, so the edit belongs in what generates it"
+	case filepath.Base(path) == unitFile && stackValue.Match(src):
+		return path + " is a unit of Terragrunt stacks, so the edit belongs in the values of this cluster's stack"
+	case filepath.Ext(path) == ".tofu" && isFile(strings.TrimSuffix(path, "ofu")+"f"):
+		return path + " has a twin for Terraform, which must change too"
+	}
+	return ""
 }
 
 // reached names a resource that an edit changes in another deployment, or returns "". It looks only
@@ -62,6 +93,11 @@ func (c *Cluster) reached(step, after *revision) string {
 func (c *Cluster) sideEffect(ours *evaluation, edited *revision) string {
 	if len(edited.edits) == 0 {
 		return ""
+	}
+	for _, edit := range edited.changes() {
+		if why := c.original.notSource(edit.Path); why != "" {
+			return why
+		}
 	}
 	after := edited.evaluate(ours.deployment)
 	if effect := c.ownEffect(ours, after); effect != "" {
@@ -105,7 +141,7 @@ var emptyProfilePath = regexp.MustCompile(`^body(\.properties(\.networkProfile)?
 // readElsewhere names a resource of any type that an edit of values changes in another root, or returns "".
 func (c *Cluster) readElsewhere(edited *revision) string {
 	values := &revision{disk: edited.disk, edits: maps.Clone(edited.edits)}
-	maps.DeleteFunc(values.edits, func(path string, _ safefile.Change) bool { return isCode(path) || c.ownsCode(path) })
+	maps.DeleteFunc(values.edits, func(path string, _ safefile.Change) bool { return isCode(path) || c.inFolder(path) })
 	for _, was := range c.neighbours {
 		if len(values.edits) == 0 {
 			break

@@ -7,7 +7,6 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/ext/customdecode"
 	"github.com/hashicorp/hcl/v2/ext/typeexpr"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 	"github.com/zclconf/go-cty/cty/function"
@@ -15,52 +14,6 @@ import (
 	"github.com/akshift/akshift/internal/aks"
 	"github.com/akshift/akshift/internal/xslices"
 )
-
-// analysis is what an expression is made of.
-type analysis struct {
-	refs []hcl.Traversal
-	// attributes are the names after any dot, and strings the keys and the quoted text.
-	attributes, calls, strings []string
-	// constant is the value, if that is the same everywhere.
-	constant cty.Value
-}
-
-func (d *disk) analyse(expr hcl.Expression) *analysis {
-	return d.analyses.get(expr, func() *analysis {
-		a := &analysis{refs: expr.Variables()}
-		dotted := func(ref hcl.Traversal) {
-			for _, step := range ref {
-				if attr, ok := step.(hcl.TraverseAttr); ok {
-					a.attributes = append(a.attributes, attr.Name)
-				}
-			}
-		}
-		for _, ref := range a.refs {
-			dotted(ref)
-		}
-		native, isNative := expr.(hclsyntax.Expression)
-		if isNative {
-			_ = hclsyntax.VisitAll(native, func(node hclsyntax.Node) hcl.Diagnostics {
-				switch node := node.(type) {
-				case *hclsyntax.RelativeTraversalExpr:
-					dotted(node.Traversal)
-				case *hclsyntax.FunctionCallExpr:
-					a.calls = append(a.calls, node.Name)
-				case *hclsyntax.ObjectConsKeyExpr:
-					a.strings = append(a.strings, hcl.ExprAsKeyword(node))
-				case *hclsyntax.LiteralValueExpr:
-					a.strings = append(a.strings, text(node.Val))
-				}
-				return nil
-			})
-		}
-		a.attributes, a.calls = xslices.Unique(a.attributes), xslices.Unique(a.calls)
-		if isNative && len(a.refs)+len(a.calls) == 0 {
-			a.constant, _ = expr.Value(nil)
-		}
-		return a
-	})
-}
 
 // value evaluates an attribute. It is null if attr is nil.
 func (in *instance) value(attr *hcl.Attribute) cty.Value {
@@ -207,17 +160,20 @@ func (in *instance) export(name string) cty.Value {
 // ownSubscription stands in an ID for the default provider's subscription, which is the cluster's.
 const ownSubscription = "own-subscription"
 
-// id returns the ID of a resource group or a user-assigned identity. It is unknown for any other block.
+// kinds maps the types whose IDs can be told from their names. A resource group has none.
+var kinds = map[string]aks.Kind{"azurerm_resource_group": "", "azurerm_user_assigned_identity": aks.KindIdentity, clusterType: aks.KindCluster}
+
+// id returns the ID of a resource or a data source, which may be unknown.
 func (in *instance) id() cty.Value {
-	isGroup := in.block.typ == "azurerm_resource_group"
-	if !isGroup && in.block.typ != "azurerm_user_assigned_identity" || in.block.attrs["provider"] != nil {
+	kind, known := kinds[in.block.typ]
+	if !known || in.block.attrs["provider"] != nil {
 		return cty.DynamicVal
 	}
 	switch name, group := text(in.get("name")), text(in.get("resource_group_name")); {
-	case name != "" && isGroup:
+	case name != "" && kind == "":
 		return cty.StringVal(string(aks.GroupID(ownSubscription, name)))
 	case name != "" && group != "":
-		return cty.StringVal(string(aks.GroupID(ownSubscription, group).Child("providers", string(aks.KindIdentity), name)))
+		return cty.StringVal(string(aks.GroupID(ownSubscription, group).Child("providers", string(kind), name)))
 	}
 	return cty.DynamicVal
 }

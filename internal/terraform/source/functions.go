@@ -52,6 +52,14 @@ var functions = &hcl.EvalContext{Functions: map[string]function.Function{
 	"basename": onPath(filepath.Base), "dirname": onPath(filepath.Dir),
 	"length": define(1, length), "lookup": define(2, lookup), "one": define(1, one), "replace": define(3, replace),
 	"try": onExpressions(try), "can": onExpressions(can),
+
+	unlessFalse: define(0, func(args []cty.Value) (cty.Value, error) { return cty.BoolVal(keyText(args[0]) != "false"), nil }),
+	onceKnown: define(0, func(args []cty.Value) (cty.Value, error) {
+		if !args[1].IsKnown() {
+			return cty.DynamicVal, nil
+		}
+		return args[0], nil
+	}),
 }}
 
 var unknownFunction = define(0, func([]cty.Value) (cty.Value, error) { return cty.DynamicVal, nil })

@@ -62,8 +62,7 @@ func (c *Cluster) says(in *instance, id Identity) bool {
 	if !list.IsWhollyKnown() {
 		return false
 	}
-	ids := strings.ReplaceAll(strings.Join(texts(list), ","), ownSubscription, c.id.Subscription())
-	return strings.EqualFold(text(in.value(attrs["type"])), id.Type) && id.ID.Equal(aks.ID(ids))
+	return strings.EqualFold(text(in.value(attrs["type"])), id.Type) && id.ID.Equal(c.resolved(strings.Join(texts(list), ",")))
 }
 
 func (in *instance) mayHave(block string) bool { return len(in.nested(block)) > 0 }

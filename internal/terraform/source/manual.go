@@ -64,7 +64,7 @@ func (c *Cluster) byHand(in *instance, s setting, tried refusal) editor.ManualEd
 		m.Name, m.Why, m.Shared = profileBlock+"."+s.name, "the block must be added, and other clusters use the resource", true
 	case len(places) > 0:
 		at := places[max(slices.IndexFunc(places, func(p place) bool { return p.rank != aSwitch }), 0)]
-		m.At, m.Name, m.Why = at.at, at.name, "that alone would not reach the cluster: a type or a condition on the way must change too"
+		m.At, m.Name, m.Why = at.at, at.name, "its own edit there did not reach the cluster: look at the types and conditions on the way too"
 	default:
 		m.Why = "its value is computed"
 	}

@@ -21,7 +21,7 @@ type NotFoundError struct {
 	Remedy string
 	// Several is set if the code has clusters, and this may be one of them.
 	Several bool
-	// Unread is set if there is no code, or some that is not at hand.
+	// Unread is set if the cluster may be in code that was not read.
 	Unread bool
 }
 
@@ -62,13 +62,33 @@ func (c *Cluster) missing(candidates []*evaluation) error {
 	case len(clusters) == 0 && len(asked.mayHoldClusters(asked.root.module)) > 0:
 		return &NotFoundError{Reason: "With these variables, count or for_each makes no cluster", Remedy: passVariables, Several: true}
 	case len(clusters) == 0:
-		return &NotFoundError{Reason: "The code has no " + clusterType + ", and no " + azapiType + " for a cluster"}
+		return c.elsewhere(asked)
 	}
 	err := &NotFoundError{Reason: "None of these is known to be " + c.id.Short() + ": " + strings.Join(clusters, ", "), Several: true}
 	if cmp.Or(unset...) != "" {
 		err.Remedy = passVariables
 	}
 	return err
+}
+
+// elsewhere says where else than in a resource of its own the code may hold the cluster, or part of it.
+func (c *Cluster) elsewhere(e *evaluation) error {
+	none := "The code has no " + clusterType + ", and no " + azapiType + " for a cluster"
+	for in := range e.root.walk() {
+		owner := in.get(ownerAttributes[in.block.typ])
+		if in.isChild() && (!owner.IsKnown() || c.id.Equal(c.resolved(text(owner)))) || in.block.kind == "resource" && strings.HasSuffix(in.block.typ, "_template_deployment") {
+			return &NotFoundError{
+				Reason: fmt.Sprintf("%s, but %s at %s may hold all or part of it", none, in.address(), in.position()), Unread: true,
+				Remedy: "Name the folder that has the cluster itself. To let go of this resource, put a removed block with destroy = false in its place.",
+			}
+		}
+	}
+	for _, dir := range slices.Sorted(maps.Keys(c.repo.folders)) {
+		if c.repo.folders[dir].hasCluster && inside(e.absolute(e.Dir), dir) && dir != e.absolute(e.Dir) && c.repo.calls[dir] == 0 {
+			return &NotFoundError{Reason: none + ", but " + e.name(dir) + " has", Remedy: "Name the folder in which you run plan for this cluster.", Unread: true}
+		}
+	}
+	return &NotFoundError{Reason: none}
 }
 
 const passVariables = "Pass the --var-file and --var that you plan with, and select the workspace."

@@ -1,14 +1,11 @@
 package source
 
 import (
-	"cmp"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/util/sets"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/akshift/akshift/internal/xslices"
 )
@@ -31,7 +28,7 @@ func (c *Cluster) findOthers() *others {
 	// that is given as such is part of the login.
 	in.fullName()
 	inName := ours.inputs()
-	s := survey{ours: ours, address: c.codeAddress, repo: c.repo, identity: in.identity()}
+	s := survey{ours: ours, address: c.codeAddress, repo: c.repo, inName: inName, identity: in.identity()}
 	inputs := xslices.Filter(ours.inputs(), func(name string) bool {
 		return slices.Contains(inName, name) || !strings.Contains(strings.ToLower(name), "subscription")
 	})
@@ -42,8 +39,12 @@ func (c *Cluster) findOthers() *others {
 	presumed := s.presumed(inputs, len(shown) > 0)
 	o.siblings, o.neighbours = slices.Concat(shown, presumed), s.inOtherRoots()
 	o.all = slices.Concat(shown, o.neighbours, presumed)
-	strs := xslices.Filter(inputs, func(name string) bool { return name[0] != '$' && text(ours.root.values[name]) != "" })
-	varied := xslices.Filter(append(slices.Clip(strs), workspaceInput), func(input string) bool {
+	// A selector's value is written into the code, so it must be no secret.
+	public := xslices.Filter(inputs, func(input string) bool {
+		value := text(ours.root.values[input])
+		return input[0] != '$' && value != "" && (strings.Contains(c.id.Key(), strings.ToLower(value)) || environmentName.MatchString(input) && hclsyntax.ValidIdentifier(value))
+	})
+	varied := xslices.Filter(append(public, workspaceInput), func(input string) bool {
 		return slices.ContainsFunc(o.siblings, func(e *evaluation) bool { return !e.root.lookUp(input, nil).RawEquals(ours.root.lookUp(input, nil)) })
 	})
 	const mostInKey = 3
@@ -58,7 +59,9 @@ type survey struct {
 	ours     *evaluation
 	address  string
 	identity identity
-	repo     *repository
+	// inName lists the inputs that the cluster's name is made of.
+	inName []string
+	repo   *repository
 	// rivalled lists the given var files that other environments have their own versions of.
 	rivalled []string
 }
@@ -94,14 +97,23 @@ func (s *survey) inVarFiles(inputs []string) (all []*evaluation) {
 	for _, d := range candidates {
 		e := s.ours.evaluate(d)
 		in := e.root.at(s.address)
-		incomplete := in != nil && !in.get("name").IsKnown() && len(e.unset()) > 0 && len(d.VarFiles)+len(given) > 0
 		namesake := in != nil && in.identity().same(s.identity)
 		borrowed := in != nil && s.borrowsName(in, inputs)
-		if !incomplete && !borrowed && s.hasOther(e) && (!namesake || !piped) {
+		if !e.incomplete() && !borrowed && s.hasOther(e) && (!namesake || !piped) {
 			all = append(all, e)
 		}
 	}
 	return all
+}
+
+// incomplete reports whether a deployment lacks a variable to tell which clusters it makes.
+func (e *evaluation) incomplete() bool {
+	for in := range e.root.walkToClusters() {
+		if in.isCluster() && !in.is(patchType) && lacking(in) != "" {
+			return true
+		}
+	}
+	return false
 }
 
 // borrowsName reports whether another deployment has our cluster's name from our last var file, which is no other cluster's.
@@ -110,99 +122,6 @@ func (s *survey) borrowsName(in *instance, inputs []string) bool {
 	names := func(input string) bool { return s.ours.varFileWith(strings.TrimPrefix(input, "var.")) == last }
 	return len(s.ours.VarFiles) > 1 && slices.Contains(in.VarFiles, s.ours.varFiles[last].path) && slices.ContainsFunc(inputs, names) &&
 		in.get("name").RawEquals(s.ours.root.at(s.address).get("name"))
-}
-
-// piped reports whether an input has its value from outside the files, or none at all.
-func (s *survey) piped(input string) bool {
-	variable := s.ours.root.blocks[input]
-	if variable == nil {
-		return true
-	}
-	_, from := s.ours.external(variable.typ)
-	_, given := s.ours.rootInput(variable)
-	return from != "" || !given && (variable.attrs["default"] == nil || s.repo.pipelineSets(variable.typ))
-}
-
-// another is a value that no input has.
-const another = "another-deployment"
-
-// presumed returns the deployments that would come of other values for the inputs which make up the cluster's name.
-func (s *survey) presumed(inputs []string, hasSiblings bool) (all []*evaluation) {
-	// Inputs that have one value change together.
-	groups := map[string][]string{s.ours.workspace: {workspaceInput}}
-	var inFiles []string
-	for _, input := range inputs {
-		value := text(s.ours.root.values[input])
-		switch i := s.ours.varFileWith(strings.TrimPrefix(input, "var.")); {
-		case s.piped(input):
-			groups[cmp.Or(value, input)] = append(groups[cmp.Or(value, input)], input)
-		case !hasSiblings && i >= len(s.ours.varFiles)-len(s.ours.VarFiles):
-			inFiles = append(inFiles, input)
-		}
-	}
-	for _, value := range slices.Sorted(maps.Keys(groups)) {
-		all = append(all, s.vary(groups[value], false)...)
-	}
-	if len(inFiles) > 0 {
-		all = append(all, s.vary(inFiles, true)...)
-	}
-	if len(all) == 0 && !hasSiblings && s.ours.unit == nil && (s.ours.workspace != defaultWorkspace || hasWorkspaces(s.ours.Dir)) {
-		// A workspace may differ in nothing but its login.
-		e := s.suppose([]string{workspaceInput}, another, false)
-		if e.apart = true; e.possibleBeside(s.ours) {
-			all = append(all, e)
-		}
-	}
-	return all
-}
-
-func hasWorkspaces(dir string) bool {
-	entries, _ := os.ReadDir(filepath.Join(dir, "terraform.tfstate.d"))
-	return len(entries) > 0
-}
-
-// vary returns the deployments with other values for some inputs: one that the code does not name, and each that it does.
-func (s *survey) vary(inputs []string, inFiles bool) (all []*evaluation) {
-	unnamed := s.suppose(inputs, another, inFiles)
-	s.hasOther(unnamed)
-	unnamed.clusters()
-	for _, value := range append(sets.List(unnamed.choices), another) {
-		e := s.suppose(inputs, value, inFiles)
-		if s.hasOther(e) && e.possibleBeside(s.ours) {
-			all = append(all, e)
-		}
-	}
-	// A name from the code says most in a message, but it may be a guess.
-	slices.Reverse(all)
-	return all
-}
-
-func (s *survey) suppose(inputs []string, value string, inFiles bool) *evaluation {
-	d := &deployment{Root: s.ours.Root, supposed: map[string]string{}, label: "where " + inputs[0] + " has another value"}
-	for _, input := range inputs {
-		current := s.ours.root.lookUp(input, nil)
-		if text(current) == "" {
-			d.apart = true
-			continue
-		}
-		d.supposed[input] = value
-		for _, file := range s.ours.givenFiles() {
-			if strings.Contains(strings.ToLower(file.path), strings.ToLower(text(current))) {
-				d.copied = append(d.copied, file.path)
-			}
-		}
-	}
-	d.copied = append(d.copied, xslices.Unique(s.rivalled)...)
-	switch {
-	case inFiles:
-		last := slices.Max(xslices.Map(inputs, func(input string) int { return s.ours.varFileWith(strings.TrimPrefix(input, "var.")) }))
-		d.copied, d.label = append(d.copied, s.ours.varFiles[last].path), "under other var files"
-	case inputs[0] == workspaceInput && value == another:
-		d.label = "in other workspaces"
-	case inputs[0] == workspaceInput:
-		d.label = "in the workspace " + value
-	}
-	return s.ours.evaluate(d)
 }
 
 func (s *survey) inOtherRoots() (all []*evaluation) {

@@ -36,6 +36,10 @@ func (in *instance) observe(a *analysis, ctx *hcl.EvalContext, diags hcl.Diagnos
 		return v
 	})
 	if slices.ContainsFunc(values, func(v cty.Value) bool { return strings.EqualFold(text(v), another) }) {
+		for _, collection := range a.collections {
+			v, _ := collection.Value(ctx)
+			values = append(values, v)
+		}
 		names := xslices.FlatMap(values, func(v cty.Value) []string {
 			if isMapping(v) {
 				return slices.Collect(maps.Keys(fields(v)))

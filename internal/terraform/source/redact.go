@@ -76,7 +76,7 @@ func hide(src []byte, spans []span) (shown []byte) {
 }
 
 var (
-	editWords  = []string{"", "true", "false", "null", "none", "kubenet", "azure", "overlay", "calico", "cilium", "systemassigned", "userassigned"}
+	editWords  = []string{"", "/", "true", "false", "null", "none", "kubenet", "azure", "overlay", "calico", "cilium", "systemassigned", "userassigned"}
 	resourceID = regexp.MustCompile(`(?i)^/subscriptions/[\w-]+(/[\pL\pN_.()-]+)*$`)
 )
 

@@ -8,6 +8,8 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/akshift/akshift/internal/xslices"
 )
 
 const secretWords = `passw(or)?d|passphrase|secret|token|credential|connection.?string|sensitive`
@@ -15,7 +17,7 @@ const secretWords = `passw(or)?d|passphrase|secret|token|credential|connection.?
 var (
 	secretName = regexp.MustCompile(`(?i)` + secretWords + `|keys?[_.-]?(data|value|pem|base64|b64)?$|(^|[_.-])(pass|pwd|pat|sas|psk)$`)
 	// secretText finds one inside a string or a comment: a setting, a login in a URL, a private key or a JSON web token.
-	secretText = regexp.MustCompile(`(?i)(` + secretWords + `|key|pwd|\bsig)[\w-]*\\?["']?[ \t]*[=:]|\S:\S+@|https?://[^\s/]+@|PRIVATE KEY-----|\beyJ[\w-]+\.`)
+	secretText = regexp.MustCompile(`(?i)(` + secretWords + `|key|pwd|\bsig)[\w-]*\\?["']?[ \t]*[=:]|\S:\S+@|https?://[^\s/]+@|https?://\S*[A-Za-z0-9]{20}|\bBearer\s|PRIVATE KEY-----|\beyJ[\w-]+\.`)
 	// valueNames are those that hold the value of a block or an object that is a secret as a whole.
 	valueNames = []string{"default", "type", "value", "data", "binary_data"}
 )
@@ -44,6 +46,8 @@ type hclFile struct {
 	tokens hclsyntax.Tokens
 	// names holds the keys, labels and references, and secrets the expressions that look like one.
 	names, secrets []hcl.Range
+	// secretKeys are those of an object that is named as a secret.
+	secretKeys []hcl.Range
 }
 
 func readHCL(src []byte) (_ *hclFile, ok bool) {
@@ -65,6 +69,9 @@ func (f *hclFile) visit(node hclsyntax.Node) {
 	switch node := node.(type) {
 	case *hclsyntax.Attribute:
 		f.secretIf(secretName.MatchString(node.Name), node.Expr)
+		if pairs, _ := hcl.ExprMap(node.Expr); secretName.MatchString(node.Name) {
+			f.secretKeys = append(f.secretKeys, xslices.Map(pairs, func(pair hcl.KeyValuePair) hcl.Range { return pair.Key.Range() })...)
+		}
 	case *hclsyntax.Block:
 		f.names = append(f.names, node.LabelRanges...)
 		values := map[string]hclsyntax.Expression{}
@@ -72,11 +79,15 @@ func (f *hclFile) visit(node hclsyntax.Node) {
 			values[name] = attr.Expr
 		}
 		f.visitValues(values, append([]string{node.Type}, node.Labels...))
+		// These hold values as a var file does, and any may be for a sensitive variable.
+		for name, expr := range values {
+			f.secretIf(node.Type == "locals" || node.Type == "module" && name != "source" && name != "version", expr)
+		}
 	case *hclsyntax.ObjectConsExpr:
 		values := map[string]hclsyntax.Expression{}
 		for _, item := range node.Items {
 			key := Constant(item.KeyExpr)
-			if values[key] = item.ValueExpr; key != "" {
+			if values[key] = item.ValueExpr; key != "" && !slices.Contains(f.secretKeys, item.KeyExpr.Range()) {
 				f.names = append(f.names, item.KeyExpr.Range())
 			}
 			f.secretIf(secretName.Match(bytes.Trim(item.KeyExpr.Range().SliceBytes(f.src), `"()`)), item.ValueExpr)
@@ -119,6 +130,10 @@ func (f *hclFile) literals(chosen func(hclsyntax.Token) bool) (spans []span) {
 	for _, t := range f.tokens {
 		s := span{t.Range.Start.Byte, t.Range.End.Byte}
 		switch t.Type {
+		case hclsyntax.TokenIdent:
+			if slices.ContainsFunc(f.secretKeys, t.Range.Overlaps) {
+				spans = append(spans, s)
+			}
 		case hclsyntax.TokenComment:
 			if chosen(t) {
 				spans = append(spans, textOfComment(t.Bytes, s))

@@ -87,7 +87,7 @@ variable "size" {
   sensitive = false
 }
 variable "api_token" { default = "«hunter2»" }
-locals {
+resource "helm_release" "app" {
   storage_key       = "«hunter2»" # «old: hunter1»
   connection_string = join("«;»", ["«hunter2»", var.rest])
   client_secret     = var.secrets["client"]
@@ -104,6 +104,12 @@ locals {
 «password: hunter2»
 EOT
 }
+module "app" {
+  source = "./app"
+  header = "«hunter2»"
+  tokens = { "«hunter2»" = true, «hunter3» = false }
+}
+locals { zones = { west = "«1»" } }
 resource "azurerm_key_vault_secret" "app" {
   name  = "app"
   value = "«hunter2»"

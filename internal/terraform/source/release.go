@@ -2,7 +2,7 @@ package source
 
 import (
 	"bytes"
-	"fmt"
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -108,25 +108,30 @@ func (c *Cluster) Remove(state map[string]bool) (*Removal, error) {
 // owns reports whether a child names the cluster, by its ID or through the code.
 func (c *Cluster) owns(cluster, child *instance) bool {
 	owner := ownerAttributes[child.block.typ]
-	return child.refersTo(owner, cluster) || c.id.Equal(aks.ID(text(child.get(owner))))
+	return child.refersTo(owner, cluster) || c.id.Equal(c.resolved(text(child.get(owner))))
+}
+
+// resolved returns an ID from the code with the cluster's subscription in the place of the provider's.
+func (c *Cluster) resolved(id string) aks.ID {
+	return aks.ID(strings.ReplaceAll(id, ownSubscription, c.id.Subscription()))
 }
 
 // obstacle returns why changing the blocks of some instances would reach another cluster, or "".
 func (c *Cluster) obstacle(instances []*instance, state map[string]bool) string {
 	for _, in := range instances {
-		switch {
-		case !c.ownsCode(in.block.at.Filename):
-			return fmt.Sprintf("%s is outside %s, where other clusters may use it", in.block.at.Filename, c.Root.Dir)
-		case len(in.block.bodies) > 1:
+		if other := c.otherUser(in.block); other != "" {
+			return "the block also stands for other clusters: " + other
+		}
+		if why := cmp.Or(c.commonCode(in.block.at.Filename), in.notSource(in.block.at.Filename)); why != "" {
+			return why
+		}
+		if len(in.block.bodies) > 1 {
 			return in.block.address + " has an override file"
 		}
 		for _, address := range slices.Sorted(maps.Keys(state)) {
 			if !state[address] && within(address)(in.blockAddress()) {
 				return address + " belongs to another cluster, and comes from the same block"
 			}
-		}
-		if other := c.otherUser(in.block); other != "" {
-			return "the block also stands for other clusters: " + other
 		}
 	}
 	return ""

@@ -10,6 +10,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/akshift/akshift/internal/aks"
 	"github.com/akshift/akshift/internal/xslices"
 )
 
@@ -18,18 +19,21 @@ type repository struct {
 	*revision
 	top string
 	// folders are those with Terraform code, and units those of Terragrunt.
-	folders           map[string]*folder
-	units             []string
-	varFiles, scripts []string
-	// declaring holds each folder in or below which code declares a variable.
-	declaring sets.Set[string]
+	folders                                  map[string]*folder
+	units                                    []string
+	varFiles, oddVarFiles, backends, scripts []string
+	// declared holds the variables that code in or below each folder declares.
+	declared map[string]sets.Set[string]
+	// calls counts the blocks that call each folder, by a path or by the address of a repository.
+	calls map[string]int
 }
 
 // folder is what a look at the text of a module shows.
 type folder struct {
 	// uses holds the folders whose code it calls, or links to.
-	uses    []string
-	decodes bool
+	uses []string
+	// decodes is set if it reads YAML or JSON, and hasCluster if it declares a cluster.
+	decodes, hasCluster bool
 }
 
 // gitRoot returns the top of the repository that holds a folder, or "".
@@ -59,16 +63,19 @@ func isFile(path string) bool {
 
 var (
 	generated    = []string{".git", ".terraform", ".terragrunt-cache", "node_modules"}
-	scriptName   = regexp.MustCompile(`(?i)(\.(ya?ml|sh|ps1|groovy|mk|envrc)|makefile|jenkinsfile|justfile)$`)
 	localSource  = regexp.MustCompile(`source"?\s*[=:]\s*"(\.[^"]*)"`)
-	variableWord = regexp.MustCompile(`(?m)^\s*"?variable\b`)
+	remoteSource = regexp.MustCompile(`source"?\s*[=:]\s*"[^."][^"]*[^:/"]//([^?"]+)`)
+	variableName = regexp.MustCompile(`(?m)^\s*(?:variable\s+"?([\w-]+)|"variable")`)
 )
+
+// anyVariable is declared by code whose variables the index does not show: JSON, or a unit.
+const anyVariable = ""
 
 // index lists the repository that holds a folder. Outside Git, that is the folder's parent, or what
 // holds the other paths too, and only a few levels of it count.
 func (r *revision) index(dir string, paths []string) *repository {
 	dir = r.absolute(dir)
-	repo := &repository{revision: r, top: gitRoot(dir), folders: map[string]*folder{}, declaring: sets.New[string]()}
+	repo := &repository{revision: r, top: gitRoot(dir), folders: map[string]*folder{}, declared: map[string]sets.Set[string]{}, calls: map[string]int{}}
 	bounded := repo.top == ""
 	if bounded {
 		repo.top = commonFolder(filepath.Dir(dir), xslices.Map(paths, r.absolute)...)
@@ -91,48 +98,69 @@ func (r *revision) index(dir string, paths []string) *repository {
 }
 
 func (repo *repository) add(path string, entry fs.DirEntry) {
-	switch dir := filepath.Dir(path); {
-	case entry.Name() == unitFile:
+	dir, name := filepath.Dir(path), entry.Name()
+	if !isCode(path) && backendName.MatchString(filepath.Base(dir)+"/"+name) && !sampleFile.MatchString(name) {
+		repo.backends = append(repo.backends, path)
+	}
+	switch {
+	case name == unitFile:
 		repo.units = append(repo.units, dir)
-		repo.declare(dir)
+		repo.declare(dir, anyVariable)
 	case isVarFile(path):
 		repo.varFiles = append(repo.varFiles, path)
-	case scriptName.MatchString(entry.Name()):
+	case oddVarFile.MatchString(name) && !sampleFile.MatchString(name):
+		repo.oddVarFiles = append(repo.oddVarFiles, path)
+	case scriptName.MatchString(name):
 		repo.scripts = append(repo.scripts, path)
 	case isCode(path):
 		if repo.folders[dir] == nil {
 			repo.folders[dir] = new(folder)
 		}
-		f := repo.folders[dir]
-		src, _ := readFile(path)
-		for _, match := range localSource.FindAllSubmatch(src, -1) {
-			f.uses = append(f.uses, realPath(origin{source: string(match[1])}.folder(dir)))
-		}
 		if entry.Type()&fs.ModeSymlink != 0 {
-			f.uses = append(f.uses, filepath.Dir(realPath(path)))
+			repo.folders[dir].uses = append(repo.folders[dir].uses, filepath.Dir(realPath(path)))
 		}
-		f.decodes = f.decodes || strings.Contains(string(src), "decode(")
-		if !repo.declaring.Has(dir) && variableWord.Match(src) {
-			repo.declare(dir)
-		}
+		src, _ := readFile(path)
+		repo.addCode(dir, string(src))
 	}
 }
 
-func (repo *repository) declare(dir string) {
-	for ; !repo.declaring.Has(dir); dir = filepath.Dir(dir) {
-		repo.declaring.Insert(dir)
+func (repo *repository) addCode(dir, code string) {
+	f := repo.folders[dir]
+	for _, match := range localSource.FindAllStringSubmatch(code, -1) {
+		called := realPath(origin{source: match[1]}.folder(dir))
+		f.uses = append(f.uses, called)
+		repo.calls[called]++
+	}
+	for _, match := range remoteSource.FindAllStringSubmatch(code, -1) {
+		repo.calls[filepath.Join(repo.real(repo.top), match[1])]++
+	}
+	for _, match := range variableName.FindAllStringSubmatch(code, -1) {
+		repo.declare(dir, match[1])
+	}
+	f.decodes = f.decodes || strings.Contains(code, "decode(")
+	f.hasCluster = f.hasCluster || strings.Contains(code, `resource "`+clusterType+`"`) || strings.Contains(code, string(aks.KindCluster)+"@")
+}
+
+func (repo *repository) declare(dir, variable string) {
+	for ; !repo.declared[dir].Has(variable) && inside(repo.top, dir); dir = filepath.Dir(dir) {
+		repo.declared[dir] = insert(repo.declared[dir], variable)
 	}
 }
 
-// serves reports whether a var file may be for the root module in dir: on the way up from the file, no other code comes first.
-func (repo *repository) serves(file, dir string) bool {
+// serves reports whether a file that sets some variables may be for the root module in dir: on the way
+// up from the file, no other code that declares one of them comes first. With none, any variable counts.
+func (repo *repository) serves(file string, variables []string, dir string) bool {
 	above := filepath.Dir(file)
-	for !inside(above, dir) && !repo.declaring.Has(above) && above != filepath.Dir(above) {
-		if above = filepath.Dir(above); above == dir {
-			return true
+	if repo.folders[above] != nil && isAutomatic(file) {
+		return above == dir
+	}
+	for ; !inside(above, dir); above = filepath.Dir(above) {
+		declared := repo.declared[above]
+		if declared.Has(anyVariable) || declared.HasAny(variables...) || variables == nil && declared.Len() > 0 || above == filepath.Dir(above) {
+			return false
 		}
 	}
-	return above == dir || inside(above, dir) && (repo.folders[above] == nil || !isAutomatic(file))
+	return true
 }
 
 func isAutomatic(path string) bool {
@@ -162,18 +190,9 @@ func (repo *repository) roots(dir string, data bool, varFiles []string) []string
 	}
 	all := sets.New(repo.units...)
 	for path := range repo.folders {
-		if !called.Has(path) && (reach(path) || slices.ContainsFunc(varFiles, func(file string) bool { return repo.serves(file, path) })) {
+		if !called.Has(path) && (reach(path) || slices.ContainsFunc(varFiles, func(file string) bool { return repo.serves(file, nil, path) })) {
 			all.Insert(path)
 		}
 	}
 	return sets.List(all.Delete(dir))
-}
-
-// pipelineSets reports whether a script or a pipeline in the repository gives a variable a value.
-func (repo *repository) pipelineSets(name string) bool {
-	setting := regexp.MustCompile(`TF_VAR_` + regexp.QuoteMeta(name) + `\b|-var[= ]+["']?` + regexp.QuoteMeta(name) + `=`)
-	return slices.ContainsFunc(repo.scripts, func(path string) bool {
-		src, _ := readFile(path)
-		return strings.Contains(string(src), name) && setting.Match(src)
-	})
 }

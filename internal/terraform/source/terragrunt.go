@@ -163,27 +163,7 @@ func (c *terragruntConfig) source() (from origin, attr *hcl.Attribute) {
 	return from, attr
 }
 
-// varFiles returns those that extra_arguments passes to Terraform.
-func (c *terragruntConfig) varFiles() (paths []string) {
-	for _, file := range c.merged() {
-		for _, settings := range file.scope.settings {
-			for _, b := range Blocks(settings.Body, "extra_arguments", "name") {
-				for _, argument := range texts(file.get(b.Body, "arguments")) {
-					if path, ok := strings.CutPrefix(strings.TrimLeft(argument, "-"), "var-file="); ok {
-						paths = append(paths, path)
-					}
-				}
-				paths = slices.Concat(paths, texts(file.get(b.Body, "required_var_files")), texts(file.get(b.Body, "optional_var_files")))
-			}
-		}
-	}
-	for i, path := range paths {
-		paths[i] = resolve(c.dir, path)
-	}
-	return slices.DeleteFunc(paths, func(path string) bool { return !isFile(path) })
-}
-
-// loadUnit finds the root module of a Terragrunt unit. It returns the unit's var files, given those in its folder.
+// loadUnit finds the root module of a Terragrunt unit. It returns the var files that Terraform reads unasked, given the unit's own.
 func (e *evaluation) loadUnit(own []string) []string {
 	dir := e.workDir
 	if e.unit, e.err = e.loadConfig(filepath.Join(dir, unitFile), dir, 0); e.err != nil {
@@ -198,13 +178,13 @@ func (e *evaluation) loadUnit(own []string) []string {
 		e.workDir, e.root.foreign = cachedModule(dir), true
 		if e.workDir == "" {
 			e.workDir, e.root.module = dir, model(from)
-			return append(own, e.unit.varFiles()...)
+			return own
 		}
 	}
 	if m, err := e.use(e.workDir); !errors.Is(err, os.ErrNotExist) {
 		e.root.module, e.err = m, err
 	}
-	return append(own, e.unit.varFiles()...)
+	return own
 }
 
 // cachedModule returns the folder in which Terragrunt last ran a unit, or "".

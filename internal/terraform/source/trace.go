@@ -167,7 +167,9 @@ func (t tracer) follow(in *instance, expr hcl.Expression, path []string) {
 	}
 	if t.exact {
 		if v := valueAt(in.eval(expr), path...); v.IsWhollyKnown() {
-			t.ends = append(t.ends, deadEnd{in: in, name: v.GoString()})
+			if !v.IsNull() {
+				t.ends = append(t.ends, deadEnd{in: in, name: v.GoString()})
+			}
 			return
 		}
 	}
@@ -224,6 +226,9 @@ func (t tracer) literal(in *instance, expr hcl.Expression, path []string) {
 		}
 	case diags.HasErrors():
 		t.stop(in, expr, path)
+	case len(path) > 0 && text(v) != "":
+		t.label = strings.Join(append([]string{t.label}, path...), ".")
+		t.halt(in, "", path, "it is in a string")
 	case len(path) > 0 && !v.IsNull():
 	case native:
 		t.offer(in, replacement(expr.Range()), path)

@@ -42,6 +42,10 @@ func (t tracer) passOn(in *instance, e *hclsyntax.FunctionCallExpr, path []strin
 	switch e.Name {
 	case "tostring", "tobool", "tomap", "tolist", "lower", "trimspace", "sensitive", "nonsensitive", "jsonencode", "jsondecode", "yamldecode":
 		t.follow(in, args[0], path)
+	case onceKnown:
+		if t.follow(in, args[0], path); !in.eval(args[1]).IsKnown() {
+			t.stop(in, args[1], nil)
+		}
 	case "file", "templatefile", "read_tfvars_file":
 		name := text(in.eval(args[0]))
 		if name == "" || t.exact {

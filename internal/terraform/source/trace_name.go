@@ -92,12 +92,17 @@ func (t tracer) variable(in *instance, b *block, path []string) {
 	}
 	e, files := in.evaluation, &instance{scope: &scope{module: in.module, evaluation: in.evaluation, context: in.context}}
 	t.constant = true
-	_, from := e.external(name)
+	option, external := e.external(name)
+	script, overridden := e.pipelines.overrides(e, name)
 	_, given := e.rootInput(b)
 	winner := e.varFileWith(name)
 	switch {
-	case from != "":
-		t.through(in, b.at, b.address).halt(in, b.address, path, "its value comes from "+from+", which is set outside the code")
+	case overridden && !t.exact:
+		t.at, t.label = script, b.address
+		t.halt(in, b.address, path, "that pipeline's value wins over those in the code, which must change too")
+		return
+	case external:
+		t.through(in, b.at, b.address).through(files, option.from.at, b.address).halt(in, b.address, path, "its value comes from "+option.from.name+", which akshift does not edit")
 		return
 	case winner >= 0:
 		t.attribute(files, e.varFiles[winner].body, name, path)

@@ -14,11 +14,12 @@ func (repo *repository) environments(root *module) (all [][]varFile) {
 	dir := repo.absolute(root.dir)
 	byFolder := map[string][]varFile{}
 	for _, path := range repo.varFiles {
-		if filepath.Dir(path) == dir && isAutomatic(path) || !repo.serves(path, dir) {
+		if filepath.Dir(path) == dir && isAutomatic(path) {
 			continue
 		}
 		// One that does not parse is a template, and still shows that there is an environment.
-		if file, err := repo.varFile(repo.name(path)); err == nil && file.fits(root) || err != nil && inside(dir, path) {
+		file, err := repo.varFile(repo.name(path))
+		if (err == nil && file.fits(root) || err != nil && inside(dir, path)) && repo.serves(path, slices.Collect(maps.Keys(file.values)), dir) {
 			file.path = repo.name(path)
 			byFolder[filepath.Dir(path)] = append(byFolder[filepath.Dir(path)], file)
 		}
@@ -35,16 +36,19 @@ func (repo *repository) environments(root *module) (all [][]varFile) {
 	return all
 }
 
-// fits reports whether a module declares at least half of the variables that a file sets.
+// fits reports whether a file sets a variable of a module, and is no backend's configuration.
 func (f varFile) fits(m *module) bool {
-	declared := 0
+	isBackend := f.values["key"] != nil && m.blocks["var.key"] == nil || f.values["container_name"] != nil && m.blocks["var.container_name"] == nil
 	for name := range f.values {
-		if m.blocks["var."+name] != nil {
-			declared++
+		if m.blocks["var."+name] != nil && (!isBackend || len(f.values) > mostInBackend) {
+			return true
 		}
 	}
-	return 2*declared >= len(f.values)
+	return false
 }
+
+// mostInBackend is about how many settings a backend has.
+const mostInBackend = 8
 
 // likeness is the share of two files' variables that both set. Files of one name are wholly alike.
 func (f varFile) likeness(other varFile) float64 {
@@ -90,7 +94,7 @@ func (e *evaluation) givenFiles() []varFile {
 // given one that is most like it, or else of the last. Files in another folder take the place of all
 // in that one's. The other given files are common to both.
 func (e *evaluation) withFiles(files []varFile) (_ *deployment, replaced []string) {
-	d := &deployment{Root: e.Root, label: "under " + files[len(files)-1].path}
+	d := &deployment{Root: e.Root, pipelines: e.pipelines, label: "under " + files[len(files)-1].path}
 	given := e.givenFiles()
 	// standIns holds the files that take the place of each given one. With none given, they are at -1.
 	standIns := map[int][]varFile{}

@@ -1,0 +1,165 @@
+package source
+
+import (
+	"cmp"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/akshift/akshift/internal/xslices"
+)
+
+// This file makes the deployments that the repository leaves room for, and does not show.
+
+// piped reports whether an input has its value from outside the files, or none at all.
+func (s *survey) piped(input string) bool {
+	variable := s.ours.root.blocks[input]
+	if variable == nil {
+		return true
+	}
+	_, external := s.ours.external(variable.typ)
+	_, given := s.ours.rootInput(variable)
+	_, overridden := s.ours.pipelines.overrides(s.ours, variable.typ)
+	return external || !given && variable.attrs["default"] == nil || overridden && !s.inGivenFile(input)
+}
+
+func (s *survey) inGivenFile(input string) bool {
+	return s.ours.varFileWith(strings.TrimPrefix(input, "var.")) >= len(s.ours.varFiles)-len(s.ours.VarFiles)
+}
+
+var environmentName = regexp.MustCompile(`(?i)(^|[._])(env|environment|stage|workspace|deployment)($|_)`)
+
+// selectsEnvironment reports whether a variable looks as if it is there to be given other values.
+func (s *survey) selectsEnvironment(input string) bool {
+	lists := func(b *hcl.Block) bool {
+		condition := attribute(b.Body, "condition")
+		return condition != nil && slices.Contains(s.ours.analyse(condition.Expr).calls, "contains")
+	}
+	return environmentName.MatchString(input) || slices.ContainsFunc(Blocks(s.ours.root.blocks[input].bodies[0], "validation"), lists)
+}
+
+// stageFolder matches the name of an environment in a path. Its group is the part that longer and shorter forms share.
+var stageFolder = regexp.MustCompile(`(?i)(?:^|[/\\_.-])(dev|test|stag|stg|prod|prd|qa|uat|sandbox|demo)(?:elopment|e|ing|uction)?(?:$|[/\\_.-])`)
+
+// ownsFolder reports whether the root is a unit, or its folder is named after the cluster's environment.
+func (s *survey) ownsFolder() bool {
+	stage := stageFolder.FindStringSubmatch(relative(s.repo.top, s.ours.absolute(s.ours.Dir)))
+	return s.ours.unit != nil || stage != nil && strings.Contains(s.identity.name, strings.ToLower(stage[1]))
+}
+
+// another is a value that no input has.
+const another = "another-deployment"
+
+// presumed returns the deployments that would come of other values for the inputs which make up the cluster's name.
+func (s *survey) presumed(inputs []string, hasSiblings bool) (all []*evaluation) {
+	// Inputs that have one value change together.
+	groups := map[string][]string{s.ours.workspace: {workspaceInput}}
+	var inFiles []string
+	signs := s.ours.pipelines
+	ownFolder := s.ownsFolder()
+	for _, input := range inputs {
+		value, inFile := text(s.ours.root.values[input]), s.ours.varFileWith(strings.TrimPrefix(input, "var.")) >= 0
+		switch {
+		case s.piped(input):
+		case hasSiblings:
+			continue
+		case s.inGivenFile(input):
+			inFiles = append(inFiles, input)
+			continue
+		case ownFolder, value == "", len(s.ours.VarFiles) > 0:
+			continue
+		case signs.varFiles, signs.states != "":
+		case !s.selectsEnvironment(input):
+			continue
+		case inFile:
+			inFiles = append(inFiles, input)
+			continue
+		}
+		groups[cmp.Or(value, input)] = append(groups[cmp.Or(value, input)], input)
+	}
+	for _, value := range slices.Sorted(maps.Keys(groups)) {
+		all = append(all, s.vary(groups[value], false)...)
+	}
+	if len(inFiles) > 0 {
+		all = append(all, s.vary(inFiles, true)...)
+	}
+	if len(all) > 0 || hasSiblings || ownFolder {
+		return all
+	}
+	// Another state may differ in nothing but its login.
+	e := s.suppose([]string{workspaceInput}, another, false)
+	switch e.apart = true; {
+	case s.ours.workspace != defaultWorkspace, hasWorkspaces(s.ours.Dir):
+	case signs.states != "":
+		e = s.ours.evaluate(&deployment{Root: s.ours.Root, apart: true, label: signs.states, copied: s.ours.VarFiles})
+	default:
+		return nil
+	}
+	if !e.possibleBeside(s.ours) {
+		return nil
+	}
+	return []*evaluation{e}
+}
+
+func hasWorkspaces(dir string) bool {
+	entries, _ := os.ReadDir(filepath.Join(dir, "terraform.tfstate.d"))
+	return len(entries) > 0
+}
+
+// vary returns the deployments with other values for some inputs: one that the code does not name, and each that it does.
+func (s *survey) vary(inputs []string, inFiles bool) (all []*evaluation) {
+	unnamed := s.suppose(inputs, another, inFiles)
+	s.hasOther(unnamed)
+	unnamed.clusters()
+	for _, value := range append(sets.List(unnamed.choices), another) {
+		e := s.suppose(inputs, value, inFiles)
+		// If the code does not even name our own value, it has names that akshift has not found.
+		blind := value == another && !unnamed.choices.Has(text(s.ours.root.lookUp(inputs[0], nil)))
+		if s.hasOther(e) && (e.possibleBeside(s.ours) || blind) {
+			all = append(all, e)
+		}
+	}
+	// A name from the code says most in a message, but it may be a guess.
+	slices.Reverse(all)
+	return all
+}
+
+func (s *survey) suppose(inputs []string, value string, inFiles bool) *evaluation {
+	d := &deployment{Root: s.ours.Root, supposed: map[string]string{}, label: "where " + inputs[0] + " has another value"}
+	for _, input := range inputs {
+		current := s.ours.root.lookUp(input, nil)
+		if text(current) == "" {
+			d.apart = true
+			continue
+		}
+		d.supposed[input] = value
+		for _, file := range s.ours.givenFiles() {
+			if strings.Contains(strings.ToLower(file.path), strings.ToLower(text(current))) {
+				d.copied = append(d.copied, file.path)
+			}
+		}
+	}
+	for _, file := range s.ours.givenFiles() {
+		// A file that gives part of the name goes with every workspace, which gives the rest.
+		names := slices.ContainsFunc(s.inName, func(input string) bool { return file.values[strings.TrimPrefix(input, "var.")] != nil })
+		if slices.Contains(s.rivalled, file.path) && (inputs[0] != workspaceInput || !names) {
+			d.copied = append(d.copied, file.path)
+		}
+	}
+	switch {
+	case inFiles:
+		last := slices.Max(xslices.Map(inputs, func(input string) int { return s.ours.varFileWith(strings.TrimPrefix(input, "var.")) }))
+		d.copied, d.label = append(d.copied, s.ours.varFiles[last].path), "under other var files"
+	case inputs[0] == workspaceInput && value == another:
+		d.label = "in other workspaces"
+	case inputs[0] == workspaceInput:
+		d.label = "in the workspace " + value
+	}
+	return s.ours.evaluate(d)
+}
