@@ -93,7 +93,7 @@ func (s *survey) inVarFiles(inputs []string) (all []*evaluation) {
 		}
 	}
 	// With the values of our own pipeline, another environment would seem to share what is keyed by them.
-	piped := slices.ContainsFunc(inputs, s.piped) || s.hasOther(s.suppose([]string{workspaceInput}, another, false))
+	piped := slices.ContainsFunc(inputs, s.piped) || s.hasOther(s.suppose([]string{workspaceInput}, another, byOption))
 	for _, d := range candidates {
 		e := s.ours.evaluate(d)
 		in := e.root.at(s.address)

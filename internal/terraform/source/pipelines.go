@@ -2,8 +2,10 @@ package source
 
 import (
 	"bytes"
+	"maps"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -40,9 +42,15 @@ func (repo *repository) pipelines(root *module, dir string) *pipelines {
 	}
 	for _, path := range serving(repo.scripts) {
 		src, _ := readFile(path)
-		p.read(repo.name(path), src)
+		setsValues := bytes.Contains(src, []byte("TF_VAR_")) || bytes.Contains(src, []byte("-var"))
+		if setsValues && (inside(dir, path) || !repo.runsElsewhere(string(src), dir)) {
+			p.read(repo.name(path), src)
+		}
+		if !strings.HasPrefix(filepath.Base(path), "atlantis.") {
+			continue
+		}
 		project := regexp.MustCompile(`(?m)dir:\s*["']?(\./)?` + regexp.QuoteMeta(filepath.ToSlash(relative(filepath.Dir(path), dir))) + `/?["']?\s*([,}]|$)`)
-		if strings.HasPrefix(filepath.Base(path), "atlantis.") && len(project.FindAll(src, 2)) > 1 {
+		if len(project.FindAll(src, 2)) > 1 {
 			p.states = "for another project of " + repo.name(path)
 		}
 	}
@@ -61,10 +69,15 @@ func (repo *repository) pipelines(root *module, dir string) *pipelines {
 	return p
 }
 
-func (p *pipelines) read(path string, src []byte) {
-	if !bytes.Contains(src, []byte("TF_VAR_")) && !bytes.Contains(src, []byte("-var")) {
-		return
+// runsElsewhere reports whether a script names the folder of other code, and neither dir nor its parent.
+func (repo *repository) runsElsewhere(script, dir string) bool {
+	names := func(folder string) bool {
+		return folder != repo.top && strings.Contains(script, filepath.ToSlash(relative(repo.top, folder)))
 	}
+	return !names(dir) && !names(filepath.Dir(dir)) && slices.ContainsFunc(slices.Collect(maps.Keys(repo.folders)), names)
+}
+
+func (p *pipelines) read(path string, src []byte) {
 	for i, line := range strings.Split(string(src), "\n") {
 		if strings.HasPrefix(strings.TrimSpace(line), "#") {
 			continue

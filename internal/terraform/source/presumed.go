@@ -56,48 +56,71 @@ func (s *survey) ownsFolder() bool {
 // another is a value that no input has.
 const another = "another-deployment"
 
+// variation is the way in which another deployment may get another value for an input.
+type variation int
+
+const (
+	fixed variation = iota
+	// byOption keeps our var files, and byFile has its own in their place.
+	byOption
+	byFile
+)
+
+// variationOf presumes more of an input the less the repository shows. Var files of other environments show it all.
+func (s *survey) variationOf(input string, hasSiblings bool) variation {
+	signs := s.ours.pipelines
+	switch {
+	case s.piped(input):
+		return byOption
+	case hasSiblings:
+		return fixed
+	case s.inGivenFile(input):
+		return byFile
+	case s.ownsFolder(), len(s.ours.VarFiles) > 0, text(s.ours.root.values[input]) == "":
+		return fixed
+	case signs.varFiles, signs.states != "":
+		return byOption
+	case !s.selectsEnvironment(input):
+		return fixed
+	case s.ours.varFileWith(strings.TrimPrefix(input, "var.")) >= 0:
+		return byFile
+	}
+	return byOption
+}
+
 // presumed returns the deployments that would come of other values for the inputs which make up the cluster's name.
 func (s *survey) presumed(inputs []string, hasSiblings bool) (all []*evaluation) {
-	// Inputs that have one value change together.
+	// Options that have one value change together, and so does all that is in files.
 	groups := map[string][]string{s.ours.workspace: {workspaceInput}}
 	var inFiles []string
-	signs := s.ours.pipelines
-	ownFolder := s.ownsFolder()
 	for _, input := range inputs {
-		value, inFile := text(s.ours.root.values[input]), s.ours.varFileWith(strings.TrimPrefix(input, "var.")) >= 0
-		switch {
-		case s.piped(input):
-		case hasSiblings:
-			continue
-		case s.inGivenFile(input):
+		switch value := cmp.Or(text(s.ours.root.values[input]), input); s.variationOf(input, hasSiblings) {
+		case byOption:
+			groups[value] = append(groups[value], input)
+		case byFile:
 			inFiles = append(inFiles, input)
-			continue
-		case ownFolder, value == "", len(s.ours.VarFiles) > 0:
-			continue
-		case signs.varFiles, signs.states != "":
-		case !s.selectsEnvironment(input):
-			continue
-		case inFile:
-			inFiles = append(inFiles, input)
-			continue
+		case fixed:
 		}
-		groups[cmp.Or(value, input)] = append(groups[cmp.Or(value, input)], input)
 	}
 	for _, value := range slices.Sorted(maps.Keys(groups)) {
-		all = append(all, s.vary(groups[value], false)...)
+		all = append(all, s.vary(groups[value], byOption)...)
 	}
 	if len(inFiles) > 0 {
-		all = append(all, s.vary(inFiles, true)...)
+		all = append(all, s.vary(inFiles, byFile)...)
 	}
-	if len(all) > 0 || hasSiblings || ownFolder {
-		return all
+	if len(all) == 0 && !hasSiblings && !s.ownsFolder() {
+		return s.inOtherStates()
 	}
-	// Another state may differ in nothing but its login.
-	e := s.suppose([]string{workspaceInput}, another, false)
+	return all
+}
+
+// inOtherStates returns a deployment that differs in nothing but its state and its login, if there are signs of one.
+func (s *survey) inOtherStates() []*evaluation {
+	e := s.suppose([]string{workspaceInput}, another, byOption)
 	switch e.apart = true; {
 	case s.ours.workspace != defaultWorkspace, hasWorkspaces(s.ours.Dir):
-	case signs.states != "":
-		e = s.ours.evaluate(&deployment{Root: s.ours.Root, apart: true, label: signs.states, copied: s.ours.VarFiles})
+	case s.ours.pipelines.states != "":
+		e = s.ours.evaluate(&deployment{Root: s.ours.Root, apart: true, label: s.ours.pipelines.states, copied: s.ours.VarFiles})
 	default:
 		return nil
 	}
@@ -113,12 +136,12 @@ func hasWorkspaces(dir string) bool {
 }
 
 // vary returns the deployments with other values for some inputs: one that the code does not name, and each that it does.
-func (s *survey) vary(inputs []string, inFiles bool) (all []*evaluation) {
-	unnamed := s.suppose(inputs, another, inFiles)
+func (s *survey) vary(inputs []string, how variation) (all []*evaluation) {
+	unnamed := s.suppose(inputs, another, how)
 	s.hasOther(unnamed)
 	unnamed.clusters()
 	for _, value := range append(sets.List(unnamed.choices), another) {
-		e := s.suppose(inputs, value, inFiles)
+		e := s.suppose(inputs, value, how)
 		// If the code does not even name our own value, it has names that akshift has not found.
 		blind := value == another && !unnamed.choices.Has(text(s.ours.root.lookUp(inputs[0], nil)))
 		if s.hasOther(e) && (e.possibleBeside(s.ours) || blind) {
@@ -130,7 +153,7 @@ func (s *survey) vary(inputs []string, inFiles bool) (all []*evaluation) {
 	return all
 }
 
-func (s *survey) suppose(inputs []string, value string, inFiles bool) *evaluation {
+func (s *survey) suppose(inputs []string, value string, how variation) *evaluation {
 	d := &deployment{Root: s.ours.Root, supposed: map[string]string{}, label: "where " + inputs[0] + " has another value"}
 	for _, input := range inputs {
 		current := s.ours.root.lookUp(input, nil)
@@ -153,7 +176,7 @@ func (s *survey) suppose(inputs []string, value string, inFiles bool) *evaluatio
 		}
 	}
 	switch {
-	case inFiles:
+	case how == byFile:
 		last := slices.Max(xslices.Map(inputs, func(input string) int { return s.ours.varFileWith(strings.TrimPrefix(input, "var.")) }))
 		d.copied, d.label = append(d.copied, s.ours.varFiles[last].path), "under other var files"
 	case inputs[0] == workspaceInput && value == another:
