@@ -39,6 +39,15 @@ func TestProofThenEditThenRelease(t *testing.T) {
 		}
 		m.tf(0, "plan", "-detailed-exitcode", "-refresh=false")
 		if isUnit {
+			// The module is not the unit's own, so its release is left to the user.
+			m.check(os.Remove(ran))
+			m.run(1, binary, release...)
+			if _, err := os.Stat(ran); err == nil {
+				m.Error("release started terragrunt without --apply")
+			}
+			if printed := m.run(1, binary, append(release, "--apply", "--yes")...); !strings.Contains(printed, teamPool) || !strings.Contains(m.stderr, "runs the hooks") {
+				m.Errorf("release did not read the state, or does not say that hooks run:\n%s%s", m.stderr, printed)
+			}
 			return
 		}
 		m.run(0, binary, append(release, "--apply", "--yes")...)

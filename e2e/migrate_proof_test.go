@@ -106,6 +106,15 @@ var proofCases = map[string]proofCase{
 		exit: 3, code: finding.NotChecked, says: "no file exists",
 	},
 
+	"a computed name, and no state": {
+		programs: plain, setState: func(*team) {},
+		before: func(m *team) {
+			m.add(m.code, `resource "terraform_data" "name" { input = "sandbox" }`)
+			m.edit(m.code, `name                      = "sandbox"`, "name = terraform_data.name.output")
+		},
+		exit: 3, code: finding.NotChecked, says: "nothing else shows that " + teamCluster + " is that cluster",
+	},
+
 	// Ways to a false pass.
 	"-state in TF_CLI_ARGS_plan": {
 		// Obeyed, it would have the plan read a state that is not patched.
@@ -121,6 +130,9 @@ var proofCases = map[string]proofCase{
 	"a refresh undoes the patch": {
 		quick: onlyTerraform, after: intercept(`[ "$1" = plan ] && set -- "$@" -refresh=true`),
 		exit: 3, code: finding.NotChecked, says: notPatched,
+	},
+	"no state at all": {
+		setState: func(*team) {},
 	},
 	"a pending import": {
 		setState: func(m *team) { m.write("infra/import.tf", m.importBlocks()) },

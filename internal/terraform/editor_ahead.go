@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -53,7 +52,8 @@ type stage struct {
 
 func (s stage) equal(other stage) bool {
 	sameValue := func(a, b attribute) bool { return slices.Equal(a.path, b.path) && a.value.Equal(b.value) }
-	return slices.EqualFunc(s.patch, other.patch, sameValue) && (len(s.edit)+len(other.edit) == 0 || reflect.DeepEqual(s.edit, other.edit))
+	sameFile := func(a, b safefile.Change) bool { return a.Path == b.Path && slices.Equal(a.New, b.New) }
+	return slices.EqualFunc(s.patch, other.patch, sameValue) && slices.EqualFunc(s.edit, other.edit, sameFile)
 }
 
 type plannedStage struct {
@@ -67,15 +67,11 @@ func (p *proof) run(ctx context.Context, stops []editor.Stop) (err error) {
 		return nil
 	case p.unread != nil:
 		return fmt.Errorf("the state cannot be read: %w", p.unread)
-	case p.assumed() && p.clusterIsMissing():
+	case p.code.Assumed && p.clusterIsMissing():
 		return fmt.Errorf("the state does not hold %s, and nothing else shows that %s is that cluster", p.cluster.Name(), p.code.Address)
 	}
-	program, err := p.program.For(p.code.Root)
-	if err != nil {
-		return err
-	}
-	p.Progress.Acting("planning a scratch copy of %s with %s", p.Dir, program.Name())
-	if p.scratch, err = newScratch(ctx, program, p.code); err != nil {
+	p.Progress.Acting("planning a scratch copy of %s with %s", p.Dir, p.program.Name())
+	if p.scratch, err = newScratch(ctx, p.program, p.code); err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, p.scratch.remove()) }()
@@ -95,10 +91,10 @@ func (p *proof) run(ctx context.Context, stops []editor.Stop) (err error) {
 // planBaseline plans all of the code or, failing that, the cluster and its pools. This one plan
 // also refreshes the scratch state, and imports into it.
 func (p *proof) planBaseline(ctx context.Context) (err error) {
-	p.baseline, err = p.plan(ctx)
+	p.baseline, err = p.planInScope(ctx)
 	if whole := err; whole != nil {
 		p.scope = p.targets()
-		if p.baseline, err = p.plan(ctx); err != nil {
+		if p.baseline, err = p.planInScope(ctx); err != nil {
 			return whole
 		}
 		p.found.Add(finding.New(finding.NotChecked, p.Dir, "Only the cluster and its pools are proved, and not what depends on them, as %v", sentence(whole)).
@@ -108,9 +104,9 @@ func (p *proof) planBaseline(ctx context.Context) (err error) {
 	return err
 }
 
-// plan plans the scratch. It takes a plan that prevent_destroy stops only if that is at the cluster
-// or a pool, as the plan then says all that matters.
-func (p *proof) plan(ctx context.Context, args ...string) (*Plan, error) {
+// planInScope plans the scratch. It takes a plan that prevent_destroy stops only if that is at the
+// cluster or a pool, as the plan then says all that matters.
+func (p *proof) planInScope(ctx context.Context, args ...string) (*Plan, error) {
 	plan, err := p.scratch.plan(ctx, append(args, p.scope...)...)
 	if err == nil && plan.stopped != nil && !slices.ContainsFunc(p.outcomeOf(plan).Changes, Change.destroys) {
 		return nil, plan.stopped
@@ -175,7 +171,7 @@ func (p *proof) planStage(ctx context.Context, s stage) (*Plan, error) {
 	if err := p.scratch.setState(ctx, p.current.patched(p.cluster.ID(), s.patch)); err != nil {
 		return nil, err
 	}
-	plan, err := p.plan(ctx, "-refresh=false")
+	plan, err := p.planInScope(ctx, "-refresh=false")
 	if err != nil {
 		return nil, &planError{err}
 	}

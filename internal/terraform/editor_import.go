@@ -55,14 +55,12 @@ func (e *Editor) willImport() bool { return e.clusterIsMissing() && e.whyNoImpor
 func (e *Editor) whyNoImportBlock() string {
 	switch {
 	case e.code.SharedWith != "":
-		return e.code.SharedWith + " runs the same code, and would import it too"
-	case e.assumed() && e.clusterIsMissing():
+		return e.code.SharedWith + " would import it too"
+	case e.code.Assumed && e.clusterIsMissing():
 		return "nothing shows that " + e.code.Address + " is this cluster"
 	}
 	return ""
 }
-
-func (e *Editor) assumed() bool { return false }
 
 // addImports writes import blocks for what is missing, and returns the file's path if there is any.
 func (e *Editor) addImports(dir string) (string, error) {

@@ -14,17 +14,13 @@ import (
 // lacks. If the plan is empty, it refreshes those resources in the state.
 func (e *Editor) Prove(ctx context.Context) (proof editor.Proof, found finding.List, err error) {
 	e.Progress.Acting("planning the cluster and its pools with %s in %s", e.program.Name(), e.Dir)
-	p, err := e.program.For(e.code.Root)
-	if err != nil {
-		return proof, nil, err
-	}
-	dir := e.code.Root.Dir
+	p, dir := e.program.withVarFiles(e.code.Root.VarFiles), e.code.Root.Dir
 	if e.state, err = p.State(ctx, dir); err != nil {
 		return proof, nil, err
 	}
 	var outcome Outcome
 	if found = e.importsByHand(); len(found) > 0 {
-		outcome, err = e.planInScratch(ctx, p)
+		outcome, err = e.planInScratch(ctx)
 	} else if proof.ImportFile, err = e.addImports(dir); err == nil {
 		outcome, err = e.planCluster(ctx, p, dir)
 	}
@@ -40,10 +36,15 @@ func (e *Editor) Prove(ctx context.Context) (proof editor.Proof, found finding.L
 
 // planCluster plans the cluster and its pools alone, or all of the code if Terraform insists.
 func (e *Editor) planCluster(ctx context.Context, p Program, dir string, args ...string) (Outcome, error) {
-	plan, err := p.planUntilStopped(ctx, dir, append(e.targets(), args...)...)
+	outcome, err := e.plan(ctx, p, dir, append(e.targets(), args...))
 	if hasPendingMove(err) {
-		plan, err = p.planUntilStopped(ctx, dir, args...)
+		return e.plan(ctx, p, dir, args)
 	}
+	return outcome, err
+}
+
+func (e *Editor) plan(ctx context.Context, p Program, dir string, args []string) (Outcome, error) {
+	plan, err := p.planUntilStopped(ctx, dir, args...)
 	if err != nil {
 		return Outcome{}, err
 	}
@@ -56,8 +57,8 @@ func hasPendingMove(err error) bool {
 }
 
 // planInScratch is [Editor.planCluster] with the import blocks kept out of the user's folder.
-func (e *Editor) planInScratch(ctx context.Context, p Program) (_ Outcome, err error) {
-	s, err := newScratch(ctx, p, e.code)
+func (e *Editor) planInScratch(ctx context.Context) (_ Outcome, err error) {
+	s, err := newScratch(ctx, e.program, e.code)
 	if err != nil {
 		return Outcome{}, err
 	}

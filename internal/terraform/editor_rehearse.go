@@ -43,11 +43,10 @@ func (e *Editor) planCopies(ctx context.Context, server *twin.Server) (c editor.
 			return c, fmt.Errorf("%s depends on %s, which a rehearsal cannot point away from the real world: %s", e.code.Address, typ, rehearseLive)
 		}
 	}
-	p, err := e.program.For(e.code.Root)
-	if err := errors.Join(err, canTrustTwin()); err != nil {
+	if err := canTrustTwin(); err != nil {
 		return c, err
 	}
-	s, err := newScratch(ctx, p, e.code)
+	s, err := newScratch(ctx, e.program, e.code)
 	if err != nil {
 		return c, err
 	}
@@ -58,13 +57,14 @@ func (e *Editor) planCopies(ctx context.Context, server *twin.Server) (c editor.
 	}
 
 	// The rest of the state is not refreshed, as the twin knows little but the cluster.
-	if c.WithoutEdit, err = e.planCluster(ctx, s.program, s.dir, "-refresh=false"); err != nil || e.manual {
+	args := append(e.targets(), "-refresh=false")
+	if c.WithoutEdit, err = e.plan(ctx, s.program, s.dir, args); err != nil || e.manual {
 		return c, err
 	}
 	if err := s.setEdit(e.previewed); err != nil {
 		return c, err
 	}
-	c.WithEdit, err = e.planCluster(ctx, s.program, s.dir, "-refresh=false")
+	c.WithEdit, err = e.plan(ctx, s.program, s.dir, args)
 	return c, err
 }
 

@@ -57,7 +57,8 @@ func FindProgram(name string, env []string) (Program, error) {
 // For returns p as the user runs it on a root module: with its variables, in its workspace, and
 // for a Terragrunt unit through terragrunt.
 func (p Program) For(root source.Root) (Program, error) {
-	p.workspace, p.vars, p.varFiles = root.Workspace, root.Vars, xslices.Map(root.VarFiles, absolute)
+	p = p.withVarFiles(root.VarFiles)
+	p.workspace, p.vars = root.Workspace, root.Vars
 	if !root.IsUnit() {
 		return p, nil
 	}
@@ -67,6 +68,12 @@ func (p Program) For(root source.Root) (Program, error) {
 	}
 	p.terragrunt = absolute(path)
 	return p, nil
+}
+
+// withVarFiles returns p with other var files: those under which the code was found to describe a cluster.
+func (p Program) withVarFiles(paths []string) Program {
+	p.varFiles = xslices.Map(paths, absolute)
+	return p
 }
 
 // Name returns what the program is called.

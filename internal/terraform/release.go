@@ -110,10 +110,7 @@ func (r *Release) Edit() ([]string, error) { return writeEdit(r.files) }
 // Forget plans the edited code, and applies that plan if all it does is to forget the
 // cluster. It backs the state up first, and reports whether it applied.
 func (r *Release) Forget(ctx context.Context, p Program, backUp func([]byte) (string, error)) (applied bool, found finding.List, err error) {
-	if p, err = p.For(r.root); err != nil {
-		return false, nil, err
-	}
-	plan, err := p.Plan(ctx, r.root.Dir)
+	plan, err := p.withVarFiles(r.root.VarFiles).Plan(ctx, r.root.Dir)
 	if err != nil {
 		return false, nil, err
 	}

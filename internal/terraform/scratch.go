@@ -43,6 +43,7 @@ type scratch struct {
 // folder. The caller must remove the scratch.
 func newScratch(ctx context.Context, p Program, code *source.Cluster) (_ *scratch, err error) {
 	root := code.Root
+	p = p.withVarFiles(root.VarFiles)
 	working, err := p.workingDir(ctx, root.Dir)
 	if err != nil {
 		return nil, err

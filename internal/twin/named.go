@@ -52,6 +52,9 @@ func (s *Server) implyNamed(id aks.ID, facts jsondoc.Value, cluster aks.Resource
 			"principalId": jsondoc.Optional(cmp.Or(facts.Get("principalId").Text(), facts.Get("objectId").Text())),
 			"tenantId":    jsondoc.String(s.tenant),
 		}))
+	case aks.KindSubnet: // azurerm crashes without these.
+		r.Doc = r.Doc.With("properties.privateEndpointNetworkPolicies", jsondoc.String("Disabled"))
+		r.Doc = r.Doc.With("properties.privateLinkServiceNetworkPolicies", jsondoc.String("Enabled"))
 	case aks.KindVNet: // Its subnets may be known without it.
 		r = r.WithNested(nestedIn[aks.KindSubnet], s.store.list(id, aks.KindSubnet)...)
 	}
