@@ -21,26 +21,30 @@ import (
 
 // others are the deployments beside the user's own, as they are on disk.
 type others struct {
-	// siblings run the same root, and neighbours another one.
-	siblings, neighbours []*evaluation
+	// siblings run the same root, and neighbours another one. all has those that are only presumed last.
+	siblings, neighbours, all []*evaluation
 	// selectors are sets of inputs that may tell the user's deployment from its siblings, such as var.stage.
 	selectors [][]string
 }
 
 func (c *Cluster) findOthers() *others {
 	ours := c.original.evaluate(c.chosen())
-	s := survey{ours: ours, address: c.codeAddress, repo: c.repo, identity: ours.root.at(c.codeAddress).identity()}
-	// Telling the identity has looked up just what it is made of.
-	inputs := slices.Sorted(maps.Keys(ours.root.values))
-	inputs = xslices.Filter(inputs, func(name string) bool {
-		return strings.HasPrefix(name, "$") || strings.HasPrefix(name, "var.") && ours.root.blocks[name] != nil
+	in := ours.root.at(c.codeAddress)
+	// In a fresh evaluation, what has been looked up is what the identity is made of. A subscription
+	// that is given as such is part of the login.
+	in.fullName()
+	inName := ours.inputs()
+	s := survey{ours: ours, address: c.codeAddress, repo: c.repo, identity: in.identity()}
+	inputs := xslices.Filter(ours.inputs(), func(name string) bool {
+		return slices.Contains(inName, name) || !strings.Contains(strings.ToLower(name), "subscription")
 	})
 	s.ours.clusters() // Its own failures are no sign that another deployment cannot exist.
 
 	o := new(others)
-	o.siblings = s.inVarFiles(inputs)
-	o.siblings = append(o.siblings, s.presumed(inputs, len(o.siblings) > 0)...)
-	o.neighbours = s.inOtherRoots()
+	shown := s.inVarFiles(inputs)
+	presumed := s.presumed(inputs, len(shown) > 0)
+	o.siblings, o.neighbours = slices.Concat(shown, presumed), s.inOtherRoots()
+	o.all = slices.Concat(shown, o.neighbours, presumed)
 	strs := xslices.Filter(inputs, func(name string) bool { return name[0] != '$' && text(ours.root.values[name]) != "" })
 	varied := xslices.Filter(append(slices.Clip(strs), workspaceInput), func(input string) bool {
 		return slices.ContainsFunc(o.siblings, func(e *evaluation) bool { return !e.root.lookUp(input, nil).RawEquals(ours.root.lookUp(input, nil)) })
@@ -95,15 +99,20 @@ func (s *survey) inVarFiles(inputs []string) (all []*evaluation) {
 		in := e.root.at(s.address)
 		incomplete := in != nil && !in.get("name").IsKnown() && len(e.unset()) > 0 && len(d.VarFiles)+len(given) > 0
 		namesake := in != nil && in.identity().same(s.identity)
-		// The last var file, if it names the cluster, is no other cluster's.
-		borrowed := namesake && len(given) > 0 && slices.Contains(d.VarFiles, s.ours.VarFiles[len(given)-1]) && slices.ContainsFunc(inputs, func(input string) bool {
-			return s.ours.varFileWith(strings.TrimPrefix(input, "var.")) == len(s.ours.varFiles)-1
-		})
+		borrowed := in != nil && s.borrowsName(in, inputs)
 		if !incomplete && !borrowed && s.hasOther(e) && (!namesake || !piped) {
 			all = append(all, e)
 		}
 	}
 	return all
+}
+
+// borrowsName reports whether another deployment has our cluster's name from our last var file, which is no other cluster's.
+func (s *survey) borrowsName(in *instance, inputs []string) bool {
+	last := len(s.ours.varFiles) - 1
+	names := func(input string) bool { return s.ours.varFileWith(strings.TrimPrefix(input, "var.")) == last }
+	return len(s.ours.VarFiles) > 1 && slices.Contains(in.VarFiles, s.ours.varFiles[last].path) && slices.ContainsFunc(inputs, names) &&
+		in.get("name").RawEquals(s.ours.root.at(s.address).get("name"))
 }
 
 // piped reports whether an input has its value from outside the files, or none at all.
@@ -158,6 +167,7 @@ func hasWorkspaces(dir string) bool {
 // vary returns the deployments with other values for some inputs: one that the code does not name, and each that it does.
 func (s *survey) vary(inputs []string, inFiles bool) (all []*evaluation) {
 	unnamed := s.suppose(inputs, another, inFiles)
+	s.hasOther(unnamed)
 	unnamed.clusters()
 	for _, value := range append(sets.List(unnamed.choices), another) {
 		e := s.suppose(inputs, value, inFiles)
@@ -222,11 +232,19 @@ func (s *survey) inOtherRoots() (all []*evaluation) {
 	return all
 }
 
-// unset returns the root module's variables that have been looked up, and have no value.
-func (e *evaluation) unset() []string {
+// inputs returns the root module's variables that have been looked up, and as $NAME the
+// environment variables that Terragrunt has.
+func (e *evaluation) inputs() []string {
 	return xslices.Filter(slices.Sorted(maps.Keys(e.root.values)), func(name string) bool {
+		return strings.HasPrefix(name, "$") || strings.HasPrefix(name, "var.") && e.root.blocks[name] != nil
+	})
+}
+
+// unset returns those of the variables that have no value.
+func (e *evaluation) unset() []string {
+	return xslices.Filter(e.inputs(), func(name string) bool {
 		b := e.root.blocks[name]
-		if b == nil || b.kind != "variable" {
+		if b == nil {
 			return false
 		}
 		_, given := e.rootInput(b)
