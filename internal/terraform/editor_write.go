@@ -1,6 +1,7 @@
 package terraform
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -14,8 +15,8 @@ import (
 
 // editAt returns the edit for a cluster that has some settings. Each is an edit of the code as it
 // was previewed, so the last is the previewed one whatever came between.
-func (e *Editor) editAt(settings aks.Changes) ([]safefile.Change, error) {
-	return e.editFor(e.goalOf(settings)), nil
+func (e *Editor) editAt(settings aks.Changes) []safefile.Change {
+	return e.editFor(e.goalOf(settings))
 }
 
 // editFor returns the edit for a goal on the way or, if the code cannot say that, for the nearest that it can.
@@ -43,8 +44,8 @@ func (e *Editor) editFor(goal source.Goal) []safefile.Change {
 
 // CheckFiles implements [editor.Editor].
 func (e *Editor) CheckFiles() (found finding.List) {
-	if path := e.code.Changed(slices.Collect(maps.Values(e.written))); path != "" {
-		found.Add(finding.New(finding.FilesChanged, path, "It is not as it was when the edit was worked out."))
+	if e.noteChange(); e.changed != "" {
+		found.Add(finding.New(finding.FilesChanged, e.changed, "It is not as it was when the edit was worked out."))
 	}
 	for _, file := range e.previewed {
 		if err := safefile.CheckWritable(file.Path); err != nil {
@@ -61,16 +62,18 @@ func (e *Editor) Write(settings aks.Changes) ([]string, error) {
 		goal.Identity = e.shownIdentity
 	}
 	e.shownIdentity = goal.Identity
-	if !e.manual && e.code.Changed(slices.Collect(maps.Values(e.written))) != "" {
+	files := e.editFor(goal)
+	if len(files)+len(e.written) > 0 && e.noteChange() {
 		// Azure is already ahead, so an edit that is not proved is better than none.
 		if err := e.readAgain(); err != nil {
 			return nil, err
 		}
+		files = e.editFor(goal)
 	}
 
 	// What an earlier stop changed goes back to what it was, unless this one changes it too.
 	next := map[string]safefile.Change{}
-	for _, file := range e.editFor(goal) {
+	for _, file := range files {
 		next[file.Path] = file
 	}
 	var changes []safefile.Change
@@ -93,6 +96,13 @@ func (e *Editor) Write(settings aks.Changes) ([]string, error) {
 		e.written = next
 	}
 	return paths, err
+}
+
+// noteChange reports whether someone else has changed the code since it was last read.
+func (e *Editor) noteChange() bool {
+	path := e.code.Changed(slices.Collect(maps.Values(e.written)))
+	e.changed = cmp.Or(e.changed, path)
+	return path != ""
 }
 
 // readAgain starts over from the code as it is on disk.

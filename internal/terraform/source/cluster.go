@@ -93,8 +93,10 @@ func (r Root) Find(id aks.ID, address string) (*Cluster, error) {
 	c.ours = xslices.Map(matches, func(in *instance) *evaluation { return in.evaluation })
 	c.describe(in)
 	c.others = c.findOthers()
-	if len(c.siblings) > 0 {
-		c.SharedWith = "the same code " + c.siblings[0].label
+	for _, e := range slices.Concat(c.siblings, c.neighbours) {
+		if c.SharedWith == "" && (e.Dir == r.Dir || in.unit == nil && e.used.Has(in.root.module)) {
+			c.SharedWith = "the same code " + e.label
+		}
 	}
 	return c, nil
 }
@@ -244,6 +246,9 @@ func (c *Cluster) Changed(written []safefile.Change) string {
 	}
 	for _, e := range c.ours {
 		e.everything()
+		if !slices.Equal(e.automaticVarFiles(e.name(e.Dir)), new(disk).automaticVarFiles(e.name(e.Dir))) {
+			return e.Dir
+		}
 		paths := e.opened.UnsortedList()
 		for m := range e.used {
 			if names, _ := Files(m.dir); len(names) != len(m.files) {
