@@ -121,10 +121,9 @@ func TestProofOfSharedCodeAddsNoImportBlock(t *testing.T) {
 func TestProofWarnsOfCodeThatIsAhead(t *testing.T) {
 	t.Parallel()
 	forPrograms(t, plain, nil, func(m *team) {
-		proofCase{after: func(m *team) {
-			m.add(m.code, `resource "terraform_data" "plugin" { input = "azure" }`)
-			m.edit(m.code, "= var.plugin", "= terraform_data.plugin.input")
-			m.edit(m.code, "= var.mode", "= \"overlay\"\nnetwork_data_plane = \"cilium\"\nnetwork_policy = \"cilium\"")
+		proofCase{before: addCode(`resource "terraform_data" "engine" { input = "cilium" }`), after: func(m *team) {
+			m.edit(m.code, "= var.plugin", `= "azure"`)
+			m.edit(m.code, "= var.mode", "= \"overlay\"\nnetwork_data_plane = terraform_data.engine.output\nnetwork_policy = terraform_data.engine.output")
 		}}.setUp(m)
 		dir, from := filepath.Join(m.dir, "infra"), m.cluster.Network()
 		overlay, cilium := from, from

@@ -29,7 +29,7 @@ var (
 	ImportByHand = define("terraform-import-needed", Warning, Rule{
 		Title:  "The cluster or a pool must be imported by hand",
 		Reason: "It is in the code and not in the state. An import block acts in every state that the code is run with, so it could hand this cluster to another environment.",
-		Remedy: "Select the workspace and backend that hold it. If none does, run the terraform import command that the finding gives.",
+		Remedy: "Select the workspace and backend that hold it. If none does, run the import command that the finding gives.",
 		Source: terraformDocs + "cli/commands/import",
 	})
 )

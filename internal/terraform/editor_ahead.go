@@ -68,7 +68,9 @@ func (p *proof) run(ctx context.Context, stops []editor.Stop) (err error) {
 	case p.unread != nil:
 		return fmt.Errorf("the state cannot be read: %w", p.unread)
 	case p.code.Assumed && p.clusterIsMissing():
-		return fmt.Errorf("the state does not hold %s, and nothing else shows that %s is that cluster", p.cluster.Name(), p.code.Address)
+		p.found.Add(finding.New(finding.NotChecked, p.code.Address, "The state does not hold %s, and nothing else shows that %s is that cluster.", p.cluster.Name(), p.code.Address).
+			Fix("Select the workspace and backend that hold it, or import it first. To go on without the proof, pass --allow-unchecked."))
+		return nil
 	}
 	p.Progress.Acting("planning a scratch copy of %s with %s", p.Dir, p.program.Name())
 	if p.scratch, err = newScratch(ctx, p.program, p.code); err != nil {

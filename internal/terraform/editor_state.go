@@ -15,13 +15,13 @@ func (e *Editor) readState(ctx context.Context) (read bool, err error) {
 	case !runsProgram && (unit || !e.Live):
 		return false, nil
 	}
-	if e.program, err = e.FindProgram(); err == nil {
-		e.program, err = e.program.For(e.Root)
+	if e.program, e.unread = e.FindProgram(); e.unread == nil {
+		e.program, e.unread = e.program.For(e.Root)
 	}
-	if err != nil {
-		if runsProgram {
-			return false, err
-		}
+	switch found := e.unread == nil; {
+	case !found && runsProgram:
+		return false, e.unread
+	case !found:
 		return false, nil
 	}
 	e.program.WarnOfHooks(e.Progress, dir)

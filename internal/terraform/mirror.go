@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/akshift/akshift/internal/safefile"
 )
@@ -64,7 +65,10 @@ func (m *mirror) copy(ctx context.Context, from, to string, above []string) erro
 	switch {
 	case ctx.Err() != nil:
 		return ctx.Err()
-	case err != nil: // A link that leads nowhere.
+	case errors.Is(err, syscall.ELOOP): // A link that leads to itself.
+		return nil
+	case err != nil:
+		return unlessUnreadable(err)
 	case info.IsDir():
 		return unlessUnreadable(m.copyFolder(ctx, from, to, above))
 	case info.Mode().IsRegular() && info.Size() <= largestFile:

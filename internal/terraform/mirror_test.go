@@ -19,14 +19,14 @@ func TestMirrorFollowsLinksAndNeverWritesThroughThem(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	if err := errors.Join(os.Symlink("../common/vars.tf", at("dev/vars.tf")), os.Symlink("..", at("dev/loop")), os.Symlink("gone", at("dev/dangling"))); err != nil {
+	if err := errors.Join(os.Symlink("../common/vars.tf", at("dev/vars.tf")), os.Symlink("..", at("dev/loop")), os.Symlink("gone", at("dev/dangling")), os.Symlink("self", at("dev/self"))); err != nil {
 		t.Skip("links cannot be made here:", err)
 	}
 	m, err := newMirror()
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer m.remove()
+	defer os.RemoveAll(m.root)
 	if err := errors.Join(m.add(t.Context(), repo), m.write(at("dev/vars.tf"), []byte("new")), m.write(at("dev/added.tf"), []byte("new"))); err != nil {
 		t.Fatal(err)
 	}
