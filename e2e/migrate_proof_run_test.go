@@ -39,6 +39,15 @@ func TestProofThenEditThenRelease(t *testing.T) {
 		}
 		m.tf(0, "plan", "-detailed-exitcode", "-refresh=false")
 		if isUnit {
+			// The module is not the unit's own, so its release is left to the user.
+			m.check(os.Remove(ran))
+			m.run(1, binary, release...)
+			if _, err := os.Stat(ran); err == nil {
+				m.Error("release started terragrunt without --apply")
+			}
+			if printed := m.run(1, binary, append(release, "--apply", "--yes")...); !strings.Contains(printed, teamPool) || !strings.Contains(m.stderr, "runs the hooks") {
+				m.Errorf("release did not read the state, or does not say that hooks run:\n%s%s", m.stderr, printed)
+			}
 			return
 		}
 		m.run(0, binary, append(release, "--apply", "--yes")...)
@@ -112,10 +121,9 @@ func TestProofOfSharedCodeAddsNoImportBlock(t *testing.T) {
 func TestProofWarnsOfCodeThatIsAhead(t *testing.T) {
 	t.Parallel()
 	forPrograms(t, plain, nil, func(m *team) {
-		proofCase{after: func(m *team) {
-			m.add(m.code, `resource "terraform_data" "plugin" { input = "azure" }`)
-			m.edit(m.code, "= var.plugin", "= terraform_data.plugin.input")
-			m.edit(m.code, "= var.mode", "= \"overlay\"\nnetwork_data_plane = \"cilium\"\nnetwork_policy = \"cilium\"")
+		proofCase{before: addCode(`resource "terraform_data" "engine" { input = "cilium" }`), after: func(m *team) {
+			m.edit(m.code, "= var.plugin", `= "azure"`)
+			m.edit(m.code, "= var.mode", "= \"overlay\"\nnetwork_data_plane = terraform_data.engine.output\nnetwork_policy = terraform_data.engine.output")
 		}}.setUp(m)
 		dir, from := filepath.Join(m.dir, "infra"), m.cluster.Network()
 		overlay, cilium := from, from
