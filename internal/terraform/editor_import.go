@@ -2,6 +2,7 @@ package terraform
 
 import (
 	"cmp"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"github.com/akshift/akshift/internal/finding"
 	"github.com/akshift/akshift/internal/safefile"
 	"github.com/akshift/akshift/internal/shell"
+	"github.com/akshift/akshift/internal/terraform/source"
 	"github.com/akshift/akshift/internal/terraform/syntax"
 	"github.com/akshift/akshift/internal/xslices"
 )
@@ -17,6 +19,10 @@ import (
 // resources returns the cluster and its pools, in the state or else in the code. Those that are
 // missing are in neither the state nor an import block.
 func (e *Editor) resources() (all, missing []Import) {
+	imported := e.code.Imported
+	if e.Root.IsUnit() { // Terragrunt lays the files of its folder over the module.
+		imported = slices.Concat(imported, importedIn(e.Root.Dir))
+	}
 	for _, r := range e.cluster.WithPools() {
 		inState, inCode := e.state.addressOf(r.ID()), e.code.Pools[r.Name()]
 		if r.Kind() == aks.KindCluster {
@@ -25,11 +31,30 @@ func (e *Editor) resources() (all, missing []Import) {
 		if address := cmp.Or(inState, inCode); address != "" {
 			all = append(all, Import{address, r.ID()})
 		}
-		if inState == "" && inCode != "" && !slices.Contains(e.code.Imported, inCode) {
+		if inState == "" && inCode != "" && !slices.Contains(imported, inCode) {
 			missing = append(missing, Import{inCode, r.ID()})
 		}
 	}
 	return all, missing
+}
+
+// importedIn returns the addresses that a folder has an import block for. What is wrong with its
+// files is for Terraform to say.
+func importedIn(dir string) (addresses []string) {
+	names, _ := source.Files(dir)
+	for _, name := range names {
+		src, _ := os.ReadFile(filepath.Join(dir, name))
+		body, err := source.Parse(name, src)
+		if err != nil {
+			continue
+		}
+		for _, b := range source.Blocks(body, "import") {
+			if to := source.Attributes(b.Body, "to")["to"]; to != nil {
+				addresses = append(addresses, strings.Trim(string(to.Expr.Range().SliceBytes(src)), `"`))
+			}
+		}
+	}
+	return addresses
 }
 
 // targets returns the options that limit a plan to the cluster and its pools.
