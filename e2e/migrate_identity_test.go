@@ -49,8 +49,9 @@ func TestCodeFollowsTheMoveToAnIdentity(t *testing.T) {
 			for _, format := range []string{"text", "json"} {
 				// The second run finds the cluster there, and the code stale again.
 				w.write("aks/main.tf", stale)
-				if printed := w.run(0, binary, append(args, "-o", format)...) + w.stderr; strings.Contains(printed, "hunter2") || !strings.Contains(printed, "identity_ids") {
-					t.Errorf("it prints the secret, or no edit:\n%s", printed)
+				printed := w.run(0, binary, append(args, "-o", format)...) + w.stderr
+				if strings.Contains(printed, "hunter2") || !strings.Contains(printed, "identity_ids") || strings.Contains(printed, "is not proved, as") {
+					t.Errorf("it prints the secret or no edit, or cannot prove that:\n%s", printed)
 				}
 				w.run(0, "terraform", "plan", "-detailed-exitcode")
 			}
