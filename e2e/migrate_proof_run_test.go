@@ -37,7 +37,7 @@ func TestProofThenEditThenRelease(t *testing.T) {
 		if _, err := os.Stat(ran); (err == nil) != isUnit || strings.Contains(m.stderr, "runs the hooks") != isUnit {
 			m.Errorf("terragrunt did not run (%v), or akshift does not say so:\n%s", err, m.stderr)
 		}
-		m.tf(0, "plan", "-detailed-exitcode", "-refresh=false")
+		m.tf("plan", "-detailed-exitcode", "-refresh=false")
 		if isUnit {
 			// The module is not the unit's own, so its release is left to the user.
 			m.check(os.Remove(ran))
@@ -51,7 +51,7 @@ func TestProofThenEditThenRelease(t *testing.T) {
 			return
 		}
 		m.run(0, binary, append(release, "--apply", "--yes")...)
-		if held := m.tf(0, "state", "list"); held != "" || len(m.azure.Writes()) != 1 {
+		if held := m.tf("state", "list"); held != "" || len(m.azure.Writes()) != 1 {
 			m.Errorf("the state holds %q, and Azure got %v", held, m.azure.Writes())
 		}
 	})
@@ -64,7 +64,7 @@ func TestProofWithAPendingMove(t *testing.T) {
 		proofCase{before: addCode(`resource "terraform_data" "old" {}`)}.setUp(m)
 		m.edit(m.code, `"old" {}`, "\"new\" {}\nmoved {\nfrom = terraform_data.old\nto = terraform_data.new\n}")
 		m.run(0, binary, m.migrate("--apply", "--yes")...)
-		if held := m.tf(0, "state", "list"); !strings.Contains(held, "terraform_data.old") {
+		if held := m.tf("state", "list"); !strings.Contains(held, "terraform_data.old") {
 			m.Errorf("the move was applied: the state holds %s", held)
 		}
 	})
@@ -113,7 +113,7 @@ func TestProofOfSharedCodeAddsNoImportBlock(t *testing.T) {
 		for _, f := range xslices.Filter(got.Findings, func(f finding.Finding) bool { return f.Code == finding.ImportByHand }) {
 			m.run(0, "sh", "-c", strings.Split(f.Remedy, "`")[1])
 		}
-		m.tf(0, "plan", "-detailed-exitcode")
+		m.tf("plan", "-detailed-exitcode")
 	})
 }
 

@@ -51,8 +51,12 @@ func intercept(script string) func(*team) {
 	return func(m *team) { m.intercept(script) }
 }
 
-// plantWrongEdit overrules the edited value, in a place where akshift's editor does not look.
-var plantWrongEdit = setenv("TF_CLI_ARGS_plan=-var plugin=kubenet")
+// overrule gives a variable a value in every plan, where akshift's editor cannot see it.
+func overrule(assignment string) func(*team) {
+	return intercept(`[ "$1" = plan ] && set -- "$@" -var=` + assignment)
+}
+
+var plantWrongEdit = overrule("plugin=kubenet")
 
 func both(first, second func(*team)) func(*team) { return func(m *team) { first(m); second(m) } }
 
@@ -175,7 +179,7 @@ var proofCases = map[string]proofCase{
 			m.addToCluster("tags = { stage = terraform.workspace }")
 		}),
 		setState: func(m *team) {
-			m.tf(0, "workspace", "new", "blue")
+			m.tf("workspace", "new", "blue")
 			m.adopt()
 		},
 	},
@@ -203,7 +207,7 @@ var proofCases = map[string]proofCase{
 		before: onNodeSubnet,
 	},
 	"a new pod range, and the old one in the code": {
-		before: onNodeSubnet, after: setenv("TF_CLI_ARGS_plan=-var=pod_cidr=10.244.0.0/16"),
+		before: onNodeSubnet, after: overrule("pod_cidr=10.244.0.0/16"),
 		exit: 1, code: finding.CodeNotQuiet, says: "replace " + teamCluster + " (network_profile.0.pod_cidr)",
 	},
 	"an absolute path in a tag": {
@@ -335,7 +339,7 @@ func (tc proofCase) setUp(m *team) {
 	if tc.before != nil {
 		tc.before(m)
 	}
-	m.tf(0, "init")
+	m.tf("init")
 	if tc.setState != nil {
 		tc.setState(m)
 	} else {

@@ -194,8 +194,8 @@ locals {
 }
 
 data "azurerm_subnet" "it" {
-  name                 = "it"
-  virtual_network_name = "it"
+  name                 = "it-1"
+  virtual_network_name = "it-1"
   resource_group_name  = local.group
 }
 `
@@ -205,12 +205,11 @@ func TestRehearsalOfAFileAnswersDataSources(t *testing.T) {
 	w, c := newWorkspace(t), calicoSandbox(t)
 	w.serve(c)
 	w.withOldCode(c, true)
-	code := namedByCluster
 	for _, typ := range []string{"virtual_network", "user_assigned_identity", "log_analytics_workspace", "public_ip", "route_table", "private_dns_zone", "dns_zone"} {
 		name := map[bool]string{true: "it.example", false: "it-1"}[strings.HasSuffix(typ, "zone")]
-		code += fmt.Sprintf("data \"azurerm_%s\" \"it\" {\nname = %q\nresource_group_name = local.group\n}\n", typ, name)
+		w.write(typ+".tf", fmt.Sprintf("data \"azurerm_%s\" \"it\" {\nname = %q\nresource_group_name = local.group\n}\n", typ, name))
 	}
-	w.write("named.tf", strings.ReplaceAll(code, `= "it"`, `= "it-1"`))
+	w.write("named.tf", namedByCluster)
 	w.edit("main.tf", "terraform_data.prefix.input", `local.right ? "sandbox-dns" : "another"`)
 
 	// The provider does not read this property, so the cluster's resource needs no more code.

@@ -180,14 +180,14 @@ func (m *team) add(file, text string) { m.write(file, m.read(file)+text+"\n") }
 // addToCluster puts text into the cluster's resource block.
 func (m *team) addToCluster(text string) { m.edit(m.code, "  identity {", text+"\n  identity {") }
 
-// tf runs the team's program in its folder.
-func (m *team) tf(want int, args ...string) string {
+// tf runs the team's program in its folder, which must succeed.
+func (m *team) tf(args ...string) string {
 	m.Helper()
 	args = slices.Concat(args, m.tfArgs)
 	if m.program == withTerragrunt {
-		return m.run(want, m.program, slices.Concat([]string{"run", "--working-dir", "infra", "--"}, args)...)
+		return m.run(0, m.program, slices.Concat([]string{"run", "--working-dir", "infra", "--"}, args)...)
 	}
-	return m.run(want, m.program, append([]string{"-chdir=infra"}, args...)...)
+	return m.run(0, m.program, append([]string{"-chdir=infra"}, args...)...)
 }
 
 func (m *team) importBlocks() string {
@@ -199,7 +199,7 @@ func (m *team) importBlocks() string {
 func (m *team) adopt(args ...string) {
 	m.Helper()
 	m.write("infra/import.tf", m.importBlocks())
-	m.tf(0, append([]string{"apply", "-auto-approve"}, args...)...)
+	m.tf(append([]string{"apply", "-auto-approve"}, args...)...)
 	m.run(0, "rm", "infra/import.tf")
 }
 
