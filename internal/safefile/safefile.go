@@ -62,11 +62,13 @@ func Apply(changes ...Change) error {
 	return nil
 }
 
-// CheckWritable returns an error if a file is read-only, or its folder takes no new one. It changes nothing.
+// CheckWritable returns an error if the user may not write a file, or its folder takes no new one. It changes nothing.
 func CheckWritable(path string) error {
-	if info, err := os.Stat(path); err == nil && info.Mode().Perm()&0o222 == 0 {
-		return fmt.Errorf("cannot write %s: it is read-only", path)
+	f, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err != nil {
+		return err
 	}
+	f.Close()
 	d, err := stage(path, nil, 0o600)
 	if err == nil {
 		d.discard()

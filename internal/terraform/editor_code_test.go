@@ -183,6 +183,10 @@ func TestFilesAreChecked(t *testing.T) {
 	write := func(name, content string) func(previewed) error {
 		return func(p previewed) error { return os.WriteFile(p.path(name), []byte(content), 0o644) }
 	}
+	readOnly := finding.FileNotWritable
+	if os.Geteuid() == 0 {
+		readOnly = "" // Root may write any file.
+	}
 	for name, tc := range map[string]struct {
 		meanwhile func(previewed) error
 		want      finding.Code
@@ -191,7 +195,8 @@ func TestFilesAreChecked(t *testing.T) {
 		"another file":     {write("other.tf", ""), finding.FilesChanged},
 		"a new file":       {write("override.tf", ""), finding.FilesChanged},
 		"a new var file":   {write("z.auto.tfvars", ""), finding.FilesChanged},
-		"read-only":        {func(p previewed) error { return os.Chmod(p.path("main.tf"), 0o444) }, finding.FileNotWritable},
+		"read-only":        {func(p previewed) error { return os.Chmod(p.path("main.tf"), 0o444) }, readOnly},
+		"gone":             {func(p previewed) error { return os.Remove(p.path("main.tf")) }, finding.FilesChanged + " " + finding.FileNotWritable},
 		"a file not of it": {write("README.md", ""), ""},
 	} {
 		p := preview(t, kubenetCluster(nil), overlay, map[string]string{"main.tf": kubenetCode, "other.tf": "# other"})
