@@ -68,6 +68,9 @@ func (c *Cluster) byHand(in *instance, s setting, tried refusal) editor.ManualEd
 	default:
 		m.Why = "its value is computed"
 	}
+	if !s.current(in).IsKnown() && in.unreadable != "" {
+		m.Why += ", and " + in.unreadable
+	}
 	if m.Value = string(exprOf(value)); s.name == "pod_cidrs" && m.Module == "" {
 		m.Name = "the first item of " + m.Name
 	}

@@ -111,7 +111,7 @@ func (in *instance) nameForUser() string {
 	}
 }
 
-// lacking names the variables without which an instance's name is not known, as the end of a clause. It may be "".
+// lacking names the variables or the file without which an instance's name is not known, as the end of a clause. It may be "".
 func lacking(in *instance) string {
 	if in.get("name").IsKnown() && !strings.Contains(in.address(), "[*]") {
 		return ""
@@ -121,11 +121,13 @@ func lacking(in *instance) string {
 	if same := fresh.root.at(in.address()); same != nil {
 		same.get("name")
 	}
-	unset := fresh.unset()
-	if len(unset) == 0 {
-		return ""
+	switch unset := fresh.unset(); {
+	case len(unset) > 0:
+		return ", as there is no value for " + strings.Join(unset, " or ")
+	case fresh.unreadable != "":
+		return ", as " + fresh.unreadable
 	}
-	return ", as there is no value for " + strings.Join(unset, " or ")
+	return ""
 }
 
 // suspicion says how likely it is that a module which is not at hand holds a cluster.

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -20,10 +21,17 @@ type probe struct {
 	choices sets.Set[string]
 	// failures are the places where a key or a file was missing.
 	failures sets.Set[hcl.Range]
+	// unreadable says where and why a file of values could not be read or decoded, if one could not.
+	unreadable string
 }
+
+var readers = []string{"file", "templatefile", "jsondecode", "yamldecode", "read_terragrunt_config"}
 
 func (in *instance) observe(a *analysis, ctx *hcl.EvalContext, diags hcl.Diagnostics) {
 	for _, d := range diags {
+		if call, ok := hcl.DiagnosticExtra[hclsyntax.FunctionCallDiagExtra](d); ok && in.unreadable == "" && slices.Contains(readers, call.CalledFunctionName()) {
+			in.unreadable = fmt.Sprintf("%s at %s fails (%v)", call.CalledFunctionName(), positionOf(*d.Subject), call.FunctionCallError())
+		}
 		if d.Subject != nil && slices.Contains([]string{"Invalid index", "Error in function call"}, d.Summary) {
 			in.failures = insert(in.failures, *d.Subject)
 		}
