@@ -65,11 +65,11 @@ func (c *Cluster) byHand(in *instance, s setting, tried refusal) editor.ManualEd
 	case len(places) > 0:
 		at := places[max(slices.IndexFunc(places, func(p place) bool { return p.rank != aSwitch }), 0)]
 		m.At, m.Name, m.Why = at.at, at.name, "its own edit there did not reach the cluster: look at the types and conditions on the way too"
+		if !s.current(in).IsKnown() {
+			m.Why = cmp.Or(in.unreadable, "its value is computed")
+		}
 	default:
 		m.Why = "its value is computed"
-	}
-	if !s.current(in).IsKnown() && in.unreadable != "" {
-		m.Why += ", and " + in.unreadable
 	}
 	if m.Value = string(exprOf(value)); s.name == "pod_cidrs" && m.Module == "" {
 		m.Name = "the first item of " + m.Name
