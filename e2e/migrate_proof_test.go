@@ -60,6 +60,8 @@ var plantWrongEdit = overrule("plugin=kubenet")
 
 func both(first, second func(*team)) func(*team) { return func(m *team) { first(m); second(m) } }
 
+func writeEdit(m *team) { m.run(0, binary, m.migrate("--write")...) }
+
 func tagInAzure(m *team) { m.changeInAzure(testenv.Edits{"/tags": `{"owner": "portal"}`}) }
 
 // toLocalState gives up the remote state.
@@ -91,6 +93,14 @@ var proofCases = map[string]proofCase{
 	"another resource is replaced": {
 		quick: onlyTerraform, before: addCode(onPlugin),
 		exit: 1, code: finding.CodeDestroys, says: "replace terraform_data.agent (triggers_replace)",
+	},
+	"another resource is replaced, and the edit is written already": {
+		quick: onlyTerraform, before: addCode(onPlugin), after: writeEdit,
+		exit: 1, code: finding.CodeDestroys, says: "replace terraform_data.agent (triggers_replace)",
+	},
+	"a variable from the environment that an error quotes": {
+		after: both(addCode("variable \"token\" {}\n"+`output "broken" { value = file(var.token) }`), setenv("TF_VAR_token="+teamSecret)),
+		exit:  3, code: finding.NotChecked, says: "no file exists",
 	},
 	"another resource was to be deleted anyway": {
 		before: addCode(onPlugin), after: func(m *team) { m.edit(m.code, onPlugin, "") },

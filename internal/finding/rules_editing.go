@@ -14,6 +14,12 @@ var (
 		Remedy: "Check out the repository's submodules, or correct the source.",
 		Source: terraformDocs + "language/modules/sources",
 	})
+	CodeInterimEdit = define("terraform-interim-edit", Warning, Rule{
+		Title:  "Between two steps, the code needs an edit that the diff does not show",
+		Reason: "The code has no switch for the network in between, and must agree with the cluster wherever a run ends.",
+		Remedy: "A run that goes on to the end takes that edit back. If the run stops there, restore those files from version control just before you resume, or the edit stays.",
+		Source: clusterSource,
+	})
 	FilesChanged = final("terraform-files-changed", Blocker, Rule{
 		Title:  "The code has changed since akshift read it",
 		Reason: "The edit was worked out and proved for the code as it was.",

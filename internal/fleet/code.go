@@ -1,7 +1,6 @@
 package fleet
 
 import (
-	"cmp"
 	"context"
 	"path/filepath"
 	"slices"
@@ -12,6 +11,7 @@ import (
 	"github.com/akshift/akshift/internal/editor"
 	"github.com/akshift/akshift/internal/finding"
 	"github.com/akshift/akshift/internal/migrate"
+	"github.com/akshift/akshift/internal/safefile"
 	"github.com/akshift/akshift/internal/xslices"
 )
 
@@ -20,14 +20,7 @@ func resolve(l codemap.Location) codemap.Location {
 	if l.Dir == "" {
 		return l
 	}
-	return codemap.Location{Dir: realPath(l.Dir), VarFiles: xslices.Map(l.VarFiles, realPath)}
-}
-
-// realPath returns an absolute path with no links in it, as far as that can be told.
-func realPath(path string) string {
-	absolute, _ := filepath.Abs(path)
-	target, _ := filepath.EvalSymlinks(absolute)
-	return cmp.Or(target, absolute, path)
+	return codemap.Location{Dir: safefile.RealPath(l.Dir), VarFiles: xslices.Map(l.VarFiles, safefile.RealPath)}
 }
 
 // sharesCode reports whether the work on one cluster may change the files or the state of another.
@@ -41,7 +34,7 @@ func (m *Member) sharesCode(other *Member) bool {
 // editReaches reports whether a member's edit is in a file that another may read. Any root module may
 // read what is neither in the member's own folder nor one of its var files, such as a module.
 func (m *Member) editReaches(other *Member) bool {
-	return m.Code != nil && slices.ContainsFunc(xslices.Map(m.Code.Paths(), realPath), func(path string) bool {
+	return m.Code != nil && slices.ContainsFunc(xslices.Map(m.Code.Paths(), safefile.RealPath), func(path string) bool {
 		return !m.holds(path) || other.holds(path)
 	})
 }

@@ -112,7 +112,7 @@ func (m *migration) tryNext(ctx context.Context) error {
 	if err := m.inAzure(ctx, func(ctx context.Context) (finding.List, error) { return m.runner.Take(ctx, m.cluster, step) }); err != nil {
 		return err
 	}
-	m.remaining, m.sent = m.remaining[1:], true
+	m.remaining = m.remaining[1:]
 	return nil
 }
 

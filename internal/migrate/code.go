@@ -66,14 +66,15 @@ func (m *migration) previewEdit(ctx context.Context) error {
 	return err
 }
 
-// checkCode is the last thing before the first write to Azure.
+// checkCode is the last thing before each write to Azure.
 func (m *migration) checkCode() error {
-	if m.editor == nil || m.sent {
+	if m.editor == nil {
 		return nil
 	}
 	softened := xslices.Map(m.postponed, finding.Finding.Soften)
 	m.Findings = xslices.Filter(m.Findings, func(f finding.Finding) bool { return !slices.Contains(softened, f) })
 	m.noteOfCode(slices.Concat(m.postponed, m.editor.CheckFiles())...)
+	m.postponed = nil
 	return m.Findings.Err()
 }
 

@@ -87,7 +87,7 @@ func TestEachStopIsProvedBeforeThePrompt(t *testing.T) {
 	var presented int
 	w.deps.Present = func(r Result) { presented = len(r.Code.Stops) }
 	r := w.run(3)
-	w.saw("Open ProveAhead prompt CheckFiles PUT Write PUT Write PUT Write Prove")
+	w.saw("Open ProveAhead prompt CheckFiles PUT Write CheckFiles PUT Write CheckFiles PUT Write Prove")
 	stops := xslices.Map(w.code.Stops, func(s editor.Stop) string { return s.After + ": " + s.Settings.Network(w.live()).String() })
 	want := []string{"Remove Calico: kubenet with no policy engine", "Move to Azure CNI Overlay: overlay with no policy engine", "Move to Cilium: overlay with Cilium"}
 	if !slices.Equal(stops, want) || presented != 3 || !r.Code.Proved || r.Code.Stale {
@@ -137,6 +137,12 @@ func TestNothingIsSentUnlessTheCodeIsFit(t *testing.T) {
 	}
 }
 
+func TestCodeThatChangesBetweenStepsStopsTheNext(t *testing.T) {
+	w := newCodeWorld(t)
+	w.after(1, func() { w.code.Obstacles = objection() })
+	w.run(1, finding.CodeNotQuiet)
+}
+
 func TestAProofThatCannotRunCanBeAllowed(t *testing.T) {
 	w := newCodeWorld(t)
 	w.code.Unproved, w.opts.Overrides.AllowUnchecked = errNoBackend, true
@@ -160,7 +166,7 @@ func TestAnAcceptedEditByHandIsNotProved(t *testing.T) {
 	w := newCodeWorld(t)
 	w.code.ByHand, w.opts.Overrides.Codes = true, []finding.Code{finding.CodeNeedsHandEdit}
 	r, err := w.try(t.Context())
-	w.saw("Open prompt CheckFiles PUT PUT PUT Prove")
+	w.saw("Open prompt CheckFiles PUT CheckFiles PUT CheckFiles PUT Prove")
 	if err != nil || !r.Code.Stale {
 		t.Errorf("it ends with %v and %+v", err, r.Code)
 	}
@@ -247,7 +253,7 @@ func TestARunSaysWhenAzureIsAheadOfTheCode(t *testing.T) {
 		}, true, "may be " + staleCode},
 		"a plan of a cluster that has migrated": {func(w *codeWorld, _ context.CancelFunc) { w.migrateWithoutCode(0); w.opts.Apply = false }, true, staleCode},
 		"a plan between steps":                  {func(w *codeWorld, _ context.CancelFunc) { w.migrateWithoutCode(2); w.opts.Apply = false }, true, staleCode},
-		"the closing plan fails":                {func(w *codeWorld, _ context.CancelFunc) { w.failing = []string{"Prove"} }, false, otherCopy},
+		"the closing plan fails":                {func(w *codeWorld, _ context.CancelFunc) { w.failing = []string{"Prove"} }, false, "until it can be planned"},
 		"the closing plan is not empty":         {func(w *codeWorld, _ context.CancelFunc) { w.code.Drifted = true }, false, "Do not apply the Terraform code: its plan is not empty"},
 		"a pause before overlay":                {func(w *codeWorld, _ context.CancelFunc) { w.opts.Limits.Steps = 1 }, false, "now plans to undo a step"},
 		"a plan between steps that the code has followed": {func(w *codeWorld, _ context.CancelFunc) {

@@ -27,6 +27,8 @@ func (m *migration) warnOfCode() {
 		code.Stale = true
 		code.Warning = "Do not apply the Terraform code: Azure " + ahead + " ahead of it, and the old code now plans " + plans + ". " +
 			"So does every other copy, until the edit is made and merged."
+	case m.planFailed:
+		code.Warning = "Do not apply the Terraform code until it can be planned, and that plan is empty. Any copy from before the migration now plans " + plans + "."
 	case code.Proof != nil && !code.Proof.Plan.Empty():
 		code.Warning = "Do not apply the Terraform code: its plan is not empty. Any copy from before the migration now plans " + plans + "."
 	case m.moved() && (m.Started || len(code.Edited) > 0):

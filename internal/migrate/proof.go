@@ -133,7 +133,7 @@ func (m *migration) proveEdit(ctx context.Context) error {
 		return nil
 	}
 	proof, found, err := m.editor.Prove(ctx)
-	if err == nil {
+	if m.planFailed = err != nil; err == nil {
 		m.Code.Proof = &proof
 		m.codeDiffers = m.codeDiffers && !proof.Plan.Empty()
 	}

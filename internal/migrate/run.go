@@ -118,8 +118,8 @@ type migration struct {
 	postponed finding.List
 	// remaining holds the plan's steps that are not done.
 	remaining []Step
-	// sent is set once this run has sent a step.
-	sent bool
+	// planFailed is set if the closing plan of the code could not be made.
+	planFailed bool
 	// taken counts the steps of its own that this run has seen end well.
 	taken int
 	// displayed and azureState are what Azure last showed.

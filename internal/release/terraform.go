@@ -13,7 +13,7 @@ import (
 func Terraform(ctx context.Context, j *Job) (func(context.Context) error, error) {
 	t := &terraformJob{Job: j}
 	state, unread := t.readState(ctx)
-	plan, found, err := terraform.PlanRelease(j.Root, j.Cluster.ID(), state)
+	plan, found, err := t.program.PlanRelease(j.Root, j.Cluster.ID(), state)
 	if err != nil {
 		return nil, err
 	}
@@ -31,11 +31,11 @@ type terraformJob struct {
 
 // readState initialises the folder, and starts terragrunt, only under --apply.
 func (j *terraformJob) readState(ctx context.Context) (state terraform.State, err error) {
-	if j.Root.IsUnit() && !j.Apply {
-		return state, errors.New("only --apply starts terragrunt")
-	}
 	if j.program, err = j.FindTerraform(); err != nil {
 		return state, err
+	}
+	if j.Root.IsUnit() && !j.Apply {
+		return state, errors.New("only --apply starts terragrunt")
 	}
 	if j.program, err = j.program.For(j.Root); err != nil {
 		return state, err

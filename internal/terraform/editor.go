@@ -15,6 +15,7 @@ import (
 	"github.com/akshift/akshift/internal/statedir"
 	"github.com/akshift/akshift/internal/terraform/source"
 	"github.com/akshift/akshift/internal/ui"
+	"github.com/akshift/akshift/internal/xslices"
 )
 
 // Editor keeps the user's own Terraform in step with a cluster that changes outside it. It is an
@@ -33,8 +34,10 @@ type Editor struct {
 	// pending is set if the cluster does not have the network of the goal yet.
 	pending bool
 	// previewed is the whole edit. written holds what Write has made of the previewed code so far, by path.
-	previewed []safefile.Change
+	previewed source.Edit
 	written   map[string]safefile.Change
+	// paths lists the files of the edits that have been worked out, for any stop.
+	paths []string
 	// changed is the first file that someone else has been seen to change.
 	changed string
 	// shownIdentity is the one that Write was last given.
@@ -92,7 +95,7 @@ func (e *Editor) findCode() (finding.List, error) {
 				Fix("Name this cluster's own folder, and select its workspace and backend there.")}, nil
 		}
 	}
-	e.code = code
+	e.code, e.program.inputs = code, code.Inputs()
 	return nil, nil
 }
 
@@ -115,7 +118,8 @@ func (e *Editor) Preview(settings aks.Changes) (editor.Preview, finding.List, er
 			edit.Manual = append(edit.Manual, other)
 		}
 	}
-	e.manual, e.previewed = len(edit.Manual) > 0, edit.Files
+	e.manual, e.previewed = len(edit.Manual) > 0, edit
+	e.paths = xslices.Map(edit.Files, func(c safefile.Change) string { return c.Path })
 
 	limits := e.providerLimits()
 	preview := editor.Preview{

@@ -32,7 +32,7 @@ func (e *Editor) ProveAhead(ctx context.Context, stops []editor.Stop) ([]editor.
 type proof struct {
 	*Editor
 	scratch *scratch
-	// baseline is the plan of the code as it is, for the cluster as it is, and current the state
+	// baseline is the plan of the code without the edit, for the cluster as it is, and current the state
 	// that it read.
 	baseline *Plan
 	current  State
@@ -80,6 +80,12 @@ func (p *proof) run(ctx context.Context, stops []editor.Stop) (err error) {
 	if err := p.prepare(ctx, p.scratch); err != nil {
 		return err
 	}
+	if p.isAhead() {
+		// What the edit would do must not pass for something that was there before.
+		if err := p.scratch.setEdit(p.editAt(stops[len(stops)-1].Settings.As(p.cluster)).Files); err != nil {
+			return err
+		}
+	}
 	if err := p.planBaseline(ctx); err != nil {
 		return err
 	}
@@ -119,13 +125,17 @@ func (p *proof) planInScope(ctx context.Context, args ...string) (*Plan, error) 
 func (p *proof) planStops(ctx context.Context, stops []editor.Stop) (err error) {
 	stages := make([]stage, len(stops))
 	for i, stop := range stops {
-		stages[i].edit = p.editAt(stop.Settings)
+		edit := p.editAt(stop.Settings)
+		if stages[i].edit = edit.Files; edit.Makeshift && !p.previewed.Makeshift {
+			paths := xslices.Map(edit.Files, func(c safefile.Change) string { return c.Path })
+			p.found.Add(finding.New(finding.CodeInterimEdit, p.code.Address, "After %q, it changes defaults or conditionals in %s.", stop.After, strings.Join(paths, ", ")))
+		}
 		if stages[i].patch, err = p.current.patchFor(p.cluster, stop.Settings); err != nil {
 			return err
 		}
 	}
 	if p.baseline.stopped == nil {
-		p.planned = []plannedStage{{plan: p.baseline}}
+		p.planned = []plannedStage{{stage{edit: p.scratch.edit}, p.baseline}}
 	}
 	for i, stop := range stops {
 		p.Progress.Acting("planning the code as it is after: %s", stop.After)
@@ -179,5 +189,8 @@ func (p *proof) planStage(ctx context.Context, s stage) (*Plan, error) {
 	return plan, p.checkStart(plan, s.patch)
 }
 
-// sentence returns the text of an error, to end a sentence with.
-func sentence(err error) string { return strings.TrimRight(err.Error(), ".") + "." }
+// sentence returns the text of an error on one line, to end a sentence with. What Terraform repeats is there once.
+func sentence(err error) string {
+	paragraphs := xslices.Map(strings.Split(err.Error(), "Error: "), func(text string) string { return strings.Join(strings.Fields(text), " ") })
+	return strings.TrimRight(strings.TrimSpace(strings.Join(xslices.Unique(paragraphs), " Error: ")), ".") + "."
+}

@@ -168,6 +168,9 @@ func TestLastEditIsThePreviewedOne(t *testing.T) {
     network_data_plane  = var.cilium ? "cilium" : "azure"
   }`)
 	p := preview(t, kubenetCluster(nil), ciliumOverlay, map[string]string{"main.tf": code, "terraform.tfvars": "cilium = false\n"})
+	if edit := p.editAt(p.cluster.Network().To(overlay)); !edit.Makeshift || p.previewed.Makeshift {
+		t.Errorf("the edit in between is not known for what it is: %+v", edit)
+	}
 	if midway := p.at(t, overlay, "main.tf"); strings.Contains(midway, "kubenet") || p.at(t, overlay, "terraform.tfvars") != "cilium = false\n" {
 		t.Errorf("on overlay, the code is:\n%s", midway)
 	}
@@ -176,6 +179,20 @@ func TestLastEditIsThePreviewedOne(t *testing.T) {
 	}
 	if end := p.at(t, ciliumOverlay, "main.tf"); !strings.Contains(end, `"azure" : "kubenet"`) || p.at(t, ciliumOverlay, "terraform.tfvars") != "cilium = true\n" {
 		t.Errorf("on Cilium, the code is:\n%s", end)
+	}
+}
+
+func TestAnEditThatIsWrittenAlreadyStaysUntilAStep(t *testing.T) {
+	code := clusterCode("network_profile {\n    network_plugin      = \"azure\"\n    network_plugin_mode = \"overlay\"\n    network_data_plane  = \"cilium\"\n  }")
+	p := preview(t, kubenetCluster(nil), ciliumOverlay, map[string]string{"main.tf": code})
+	if got := p.at(t, p.cluster.Network(), "main.tf"); got != code {
+		t.Errorf("before any step, the code is:\n%s", got)
+	}
+	if got := p.at(t, overlay, "main.tf"); strings.Contains(got, "cilium") {
+		t.Errorf("on overlay, the code is:\n%s", got)
+	}
+	if got := p.at(t, ciliumOverlay, "main.tf"); got != code {
+		t.Errorf("at the end, the code is:\n%s", got)
 	}
 }
 
@@ -240,7 +257,7 @@ func TestNothingToReleaseNeedsEvidence(t *testing.T) {
 	} {
 		root := rootWith(t, tc.files)
 		root.Dir = filepath.Join(root.Dir, tc.dir)
-		r, found, err := PlanRelease(root, kubenetCluster(nil).ID(), State{})
+		r, found, err := Program{}.PlanRelease(root, kubenetCluster(nil).ID(), State{})
 		codes := xslices.Map(found, func(f finding.Finding) finding.Code { return f.Code })
 		if err != nil || xslices.Join(codes, " ") != string(tc.want) || strings.Join(r.Addresses, " ") != tc.removes {
 			t.Errorf("%s: got %+v, %v, %v", name, r, found, err)

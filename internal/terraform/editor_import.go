@@ -119,16 +119,7 @@ func (e *Editor) importsByHand() finding.List {
 // from the shell's variable TF_VAR_name, and fails without that.
 func (e *Editor) importCommand(i Import) string {
 	root := e.code.Root
-	words := []string{shell.Join(e.program.Name(), "-chdir="+root.Dir, "import")}
-	if root.IsUnit() {
-		words = []string{shell.Join("terragrunt", "run", "--working-dir", root.Dir, "--", "import")}
-		if e.program.named {
-			words = slices.Insert(words, 0, "TG_TF_PATH="+shell.Quote(e.program.Path))
-		}
-	}
-	if workspace := root.WorkspaceName(); workspace != defaultWorkspace {
-		words = slices.Insert(words, 0, "TF_WORKSPACE="+shell.Quote(workspace))
-	}
+	words := []string{e.program.commandLine(root, "import")}
 	for _, path := range root.VarFiles {
 		words = append(words, shell.Quote("-var-file="+absolute(path)))
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/akshift/akshift/internal/aks"
 	"github.com/akshift/akshift/internal/finding"
 	"github.com/akshift/akshift/internal/jsondoc"
+	"github.com/akshift/akshift/internal/safefile"
 	"github.com/akshift/akshift/internal/xslices"
 )
 
@@ -56,7 +57,7 @@ func (p *proof) outcomeAt(plan *Plan, applied patch) Outcome {
 // differsByMirror reports whether two values differ only in that one has the copy's absolute path
 // where the other has the original's.
 func (p *proof) differsByMirror(before, after jsondoc.Value) bool {
-	original := realPath(p.code.Repository)
+	original := safefile.RealPath(p.code.Repository)
 	unmirrored := strings.ReplaceAll(after.Text(), filepath.ToSlash(p.scratch.path(original)), filepath.ToSlash(original))
 	return unmirrored != after.Text() && unmirrored == before.Text()
 }
@@ -88,7 +89,11 @@ func (p *proof) judge(after string, plan *Plan, stages []stage) (Outcome, findin
 	default:
 		found.Add(p.disagreement(after, outcome))
 	}
-	before := p.baseline.Summary().Changes
+	// A baseline that changes the cluster is of code that is ahead or behind, and excuses nothing.
+	var before []Change
+	if p.outcomeAt(p.baseline, nil).Empty() {
+		before = p.baseline.Summary().Changes
+	}
 	for _, c := range plan.Summary().Changes {
 		listed := func(other Change) bool { return other.Address == c.Address && other.destroys() }
 		// What depends on a cluster that is replaced goes with it, and needs no finding of its own.

@@ -61,7 +61,7 @@ func (e *Editor) planCopies(ctx context.Context, server *twin.Server) (c editor.
 	if c.WithoutEdit, err = e.plan(ctx, s.program, s.dir, args); err != nil || e.manual {
 		return c, err
 	}
-	if err := s.setEdit(e.previewed); err != nil {
+	if err := s.setEdit(e.previewed.Files); err != nil {
 		return c, err
 	}
 	c.WithEdit, err = e.plan(ctx, s.program, s.dir, args)

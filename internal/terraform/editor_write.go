@@ -15,14 +15,21 @@ import (
 
 // editAt returns the edit for a cluster that has some settings. Each is an edit of the code as it
 // was previewed, so the last is the previewed one whatever came between.
-func (e *Editor) editAt(settings aks.Changes) []safefile.Change {
-	return e.editFor(e.goalOf(settings))
+func (e *Editor) editAt(settings aks.Changes) source.Edit {
+	edit := e.editFor(e.goalOf(settings))
+	for _, file := range edit.Files {
+		e.paths = append(e.paths, file.Path)
+	}
+	return edit
 }
 
+// isAhead reports whether the code has the whole edit already, as after --write, and the cluster has not migrated.
+func (e *Editor) isAhead() bool { return e.pending && !e.manual && len(e.previewed.Files) == 0 }
+
 // editFor returns the edit for a goal on the way or, if the code cannot say that, for the nearest that it can.
-func (e *Editor) editFor(goal source.Goal) []safefile.Change {
+func (e *Editor) editFor(goal source.Goal) source.Edit {
 	if e.manual {
-		return nil
+		return source.Edit{}
 	}
 	if !goal.Identity.Equal(e.goal.Identity) {
 		goal.Identity = source.Identity{} // Its step is yet to come, or Azure has undone it.
@@ -36,10 +43,10 @@ func (e *Editor) editFor(goal source.Goal) []safefile.Change {
 	for _, engine := range xslices.Unique(engines) {
 		goal.Network.Engine = engine
 		if edit := e.code.Edit(goal); len(edit.Manual) == 0 {
-			return edit.Files
+			return edit
 		}
 	}
-	return nil
+	return source.Edit{}
 }
 
 // CheckFiles implements [editor.Editor].
@@ -47,9 +54,9 @@ func (e *Editor) CheckFiles() (found finding.List) {
 	if e.noteChange(); e.changed != "" {
 		found.Add(finding.New(finding.FilesChanged, e.changed, "It is not as it was when the edit was worked out."))
 	}
-	for _, file := range e.previewed {
-		if err := safefile.CheckWritable(file.Path); err != nil {
-			found.Add(finding.New(finding.FileNotWritable, file.Path, "%v.", err))
+	for _, path := range xslices.Unique(e.paths) {
+		if err := safefile.CheckWritable(path); err != nil {
+			found.Add(finding.New(finding.FileNotWritable, path, "%v.", err))
 		}
 	}
 	return found
@@ -62,13 +69,16 @@ func (e *Editor) Write(settings aks.Changes) ([]string, error) {
 		goal.Identity = e.shownIdentity
 	}
 	e.shownIdentity = goal.Identity
-	files := e.editFor(goal)
+	files := e.editFor(goal).Files
+	if moved := goal.Network != e.cluster.Network() || goal.Identity != (source.Identity{}) && goal.Identity.Equal(e.goal.Identity); e.isAhead() && !moved {
+		files = nil // The user's own edit stays until Azure has a step.
+	}
 	if len(files)+len(e.written) > 0 && e.noteChange() {
 		// Azure is already ahead, so an edit that is not proved is better than none.
 		if err := e.readAgain(); err != nil {
 			return nil, err
 		}
-		files = e.editFor(goal)
+		files = e.editFor(goal).Files
 	}
 
 	// What an earlier stop changed goes back to what it was, unless this one changes it too.

@@ -1,7 +1,6 @@
 package terraform
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -38,14 +37,14 @@ var notMirrored = []string{".git", defaultDataDir, ".terragrunt-cache", "node_mo
 // newMirror returns an empty one. The caller must remove it.
 func newMirror() (*mirror, error) {
 	root, err := safefile.TempDir("akshift-scratch-")
-	return &mirror{root: realPath(root), copies: map[string][]string{}}, err
+	return &mirror{root: safefile.RealPath(root), copies: map[string][]string{}}, err
 }
 
 func (m *mirror) remove() error { return os.RemoveAll(m.root) }
 
 // path returns the place for a file or folder of the user's, which need not exist.
 func (m *mirror) path(original string) string {
-	resolved := realPath(original)
+	resolved := safefile.RealPath(original)
 	volume := filepath.VolumeName(resolved)
 	return filepath.Join(m.root, "copy", strings.ReplaceAll(volume, ":", ""), resolved[len(volume):])
 }
@@ -55,7 +54,7 @@ func (m *mirror) add(ctx context.Context, original string) error {
 	if exists(m.path(original)) {
 		return nil
 	}
-	return m.copy(ctx, realPath(original), m.path(original), nil)
+	return m.copy(ctx, safefile.RealPath(original), m.path(original), nil)
 }
 
 // copy copies from a real path, which was reached through the folders above. What is gone or may
@@ -98,7 +97,7 @@ func (m *mirror) copyFolder(ctx context.Context, from, to string, above []string
 		}
 		path := filepath.Join(from, entry.Name())
 		if !entry.IsDir() && !entry.Type().IsRegular() {
-			path = realPath(path)
+			path = safefile.RealPath(path)
 		}
 		if err := m.copy(ctx, path, filepath.Join(to, entry.Name()), append(above, from)); err != nil {
 			return err
@@ -117,7 +116,7 @@ func unlessUnreadable(err error) error {
 // markRepository makes the copy of the Git repository that holds dir, if one does, an empty one.
 // That is enough for Terragrunt's get_repo_root(), and keeps hooks from the real one.
 func (m *mirror) markRepository(dir string) error {
-	for dir = realPath(dir); !exists(filepath.Join(dir, ".git")); dir = filepath.Dir(dir) {
+	for dir = safefile.RealPath(dir); !exists(filepath.Join(dir, ".git")); dir = filepath.Dir(dir) {
 		if dir == filepath.Dir(dir) {
 			return nil
 		}
@@ -132,7 +131,7 @@ func (m *mirror) markRepository(dir string) error {
 
 // write gives every copy of a file new content, or with nil removes them.
 func (m *mirror) write(original string, data []byte) (err error) {
-	copies := m.copies[realPath(original)]
+	copies := m.copies[safefile.RealPath(original)]
 	if len(copies) == 0 {
 		copies = []string{m.path(original)}
 	}
@@ -144,15 +143,6 @@ func (m *mirror) write(original string, data []byte) (err error) {
 		}
 	}
 	return err
-}
-
-// realPath returns an absolute path with no links in the part of it that exists.
-func realPath(path string) string {
-	path = absolute(path)
-	if resolved, err := filepath.EvalSymlinks(path); err == nil || path == filepath.Dir(path) {
-		return cmp.Or(resolved, path)
-	}
-	return filepath.Join(realPath(filepath.Dir(path)), filepath.Base(path))
 }
 
 // copyFile makes a private copy, which can be run if the original can.

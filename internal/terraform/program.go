@@ -17,6 +17,7 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 
 	"github.com/akshift/akshift/internal/safefile"
+	"github.com/akshift/akshift/internal/shell"
 	"github.com/akshift/akshift/internal/terraform/source"
 	"github.com/akshift/akshift/internal/xslices"
 )
@@ -37,6 +38,8 @@ type Program struct {
 	workspace, dataDir string
 	// varFiles are absolute paths, and vars are KEY=VALUE. A value may be secret.
 	varFiles, vars []string
+	// inputs are the values of the code's variables, wherever they are set. Any may be secret.
+	inputs []string
 }
 
 // FindProgram returns the named program or, with no name, the first of
@@ -79,6 +82,24 @@ func (p Program) withVarFiles(paths []string) Program {
 // Name returns what the program is called.
 func (p Program) Name() string {
 	return strings.TrimSuffix(filepath.Base(cmp.Or(p.terragrunt, p.Path)), ".exe")
+}
+
+// commandLine returns the start of one that a user can paste, to run a subcommand on a root module or a unit.
+func (p Program) commandLine(root source.Root, subcommand string) string {
+	name := "terraform"
+	if p.Path != "" {
+		name = p.Name()
+	}
+	line := shell.Join(name, "-chdir="+root.Dir)
+	if root.IsUnit() {
+		if line = shell.Join("terragrunt", "run", "--working-dir", root.Dir, "--"); p.named {
+			line = "TG_TF_PATH=" + shell.Quote(p.Path) + " " + line
+		}
+	}
+	if workspace := root.WorkspaceName(); workspace != defaultWorkspace {
+		line = "TF_WORKSPACE=" + shell.Quote(workspace) + " " + line
+	}
+	return line + " " + subcommand
 }
 
 // shutdownTime is how long an interrupted program gets to save its state and

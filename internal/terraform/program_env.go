@@ -74,11 +74,13 @@ func (p Program) variableOptions() []string {
 // "1" or "dev" would garble a message.
 const shortestSecret = 4
 
+const shortestBareSecret = 12
+
 // quotedCode matches the lines in which a diagnostic quotes code, and the values that it refers to.
 // Either may be secret, and the line above them says where to look.
 var quotedCode = regexp.MustCompile(`(?m)^ +(?:\d+:|├─|│ \S+ is ).*\n`)
 
-// redact returns what the program printed without the values of -var options, the code that it
+// redact returns what the program printed without the values of variables, the code that it
 // quotes, and the secrets in URLs.
 func (p Program) redact(text string) string {
 	longestFirst := func(a, b string) int { return cmp.Compare(len(valueOf(b)), len(valueOf(a))) }
@@ -88,6 +90,12 @@ func (p Program) redact(text string) string {
 			text = strings.ReplaceAll(text, value, aks.Redaction)
 		} else {
 			text = strings.ReplaceAll(text, v, strings.TrimSuffix(v, value)+aks.Redaction)
+		}
+	}
+	for _, value := range p.inputs {
+		// A short value out of quotes is more likely a word of the message.
+		if text = strings.ReplaceAll(text, `"`+value+`"`, `"`+aks.Redaction+`"`); len(value) >= shortestBareSecret {
+			text = strings.ReplaceAll(text, value, aks.Redaction)
 		}
 	}
 	return aks.RedactText(quotedCode.ReplaceAllString(text, ""))

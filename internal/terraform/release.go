@@ -28,8 +28,8 @@ type Release struct {
 	state State
 }
 
-// PlanRelease finds the edit that lets go of a cluster. The state may be zero.
-func PlanRelease(root source.Root, cluster aks.ID, state State) (*Release, finding.List, error) {
+// PlanRelease finds the edit that lets go of a cluster. The program and the state may be zero.
+func (p Program) PlanRelease(root source.Root, cluster aks.ID, state State) (*Release, finding.List, error) {
 	r := &Release{Addresses: []string{}, root: root, state: state}
 	belongs := map[string]bool{}
 	for _, h := range state.instances() {
@@ -73,8 +73,8 @@ func PlanRelease(root source.Root, cluster aks.ID, state State) (*Release, findi
 			addresses = []string{code.Address}
 		}
 		found.Add(finding.New(finding.ReleaseByHand, code.Address, "akshift makes no edit, as %s.", removal.Obstacle).
-			Fix("Pause what applies this code. Run `%s state rm %s`, and take this cluster out of the code or its variables. "+
-				"Until you have, an apply tries to make it again.", commandIn(r.root), shell.Join(addresses...)))
+			Fix("Pause what applies this code. Run `%s %s`, and take this cluster out of the code or its variables. "+
+				"Until you have, an apply tries to make it again.", p.commandLine(r.root, "state rm"), shell.Join(addresses...)))
 	}
 	if len(removal.Others) > 0 {
 		found.Add(finding.New(finding.ReleaseTakesOthers, code.Address, "Its module goes as a whole, with %s.", strings.Join(removal.Others, ", ")).
@@ -84,18 +84,6 @@ func PlanRelease(root source.Root, cluster aks.ID, state State) (*Release, findi
 		found.Add(finding.New(finding.ReferenceRemains, ref.To, "Once edited, the code still refers to it here.").At(ref.At.File, ref.At.Line))
 	}
 	return r, found, nil
-}
-
-// commandIn returns the start of a command that runs Terraform on a root module or a unit.
-func commandIn(root source.Root) string {
-	if root.IsUnit() {
-		return shell.Join("terragrunt", "--working-dir", root.Dir, "run", "--")
-	}
-	command := shell.Join("terraform", "-chdir="+root.Dir)
-	if workspace := root.WorkspaceName(); workspace != "default" {
-		command = "TF_WORKSPACE=" + shell.Quote(workspace) + " " + command
-	}
-	return command
 }
 
 // Empty reports whether there is nothing to do.

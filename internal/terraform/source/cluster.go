@@ -239,6 +239,18 @@ func (in *instance) poolOf(cluster *instance) string {
 	return text(in.get("name"))
 }
 
+// Inputs returns the strings that the root module's variables are given, but for those that are known to be no secret.
+func (c *Cluster) Inputs() (all []string) {
+	e := c.ours[len(c.ours)-1]
+	for _, variable := range e.root.ofKind("variable") {
+		given, _ := e.rootInput(variable)
+		leaves(given, nil, func(_ []string, v cty.Value) { all = append(append(all, text(v)), texts(v)...) })
+	}
+	return slices.DeleteFunc(all, func(value string) bool {
+		return aboutEdit(value) || strings.Contains(c.id.Key(), strings.ToLower(value))
+	})
+}
+
 // Changed returns a file that is not as it was read and then written, or "".
 func (c *Cluster) Changed(written []safefile.Change) string {
 	expected := c.original

@@ -58,7 +58,7 @@ type disk struct {
 func newDisk(example string) *disk {
 	d := new(disk)
 	if !filepath.IsAbs(example) {
-		d.base = realPath(".")
+		d.base = safefile.RealPath(".")
 	}
 	return d
 }
@@ -80,18 +80,7 @@ func (d *disk) absolute(path string) string {
 
 // real returns the one path of a file, by whatever link it is reached.
 func (d *disk) real(path string) string {
-	return d.realPaths.get(path, func() string { return realPath(path) })
-}
-
-// realPath returns an absolute path with no links in it, as far as that can be told.
-func realPath(path string) string {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
-	}
-	if wd, err := os.Getwd(); err == nil && !filepath.IsAbs(path) {
-		return filepath.Join(realPath(wd), path)
-	}
-	return path
+	return d.realPaths.get(path, func() string { return safefile.RealPath(path) })
 }
 
 // inside reports whether a path is a folder's, or below it.

@@ -30,6 +30,8 @@ type Edit struct {
 	// than none.
 	Files  []safefile.Change
 	Manual []editor.ManualEdit
+	// Makeshift is set if it changes a default or a branch of a conditional, for want of a better place.
+	Makeshift bool
 }
 
 // Edit returns the edit that makes the code, as it was first read, describe a goal.
@@ -45,7 +47,7 @@ func (c *Cluster) Edit(goal Goal) Edit {
 	}
 	identity, edited := d.setIdentity(goal.Identity)
 	if stands && edited {
-		return Edit{Files: d.changes()}
+		return Edit{Files: d.changes(), Makeshift: d.makeshift}
 	}
 	// What could have been done must then be done by hand as well.
 	manual := append(xslices.FlatMap(c.ours, func(ours *evaluation) []editor.ManualEdit { return network.explain(ours, goal) }), identity...)
@@ -74,8 +76,9 @@ type draft struct {
 	*Cluster
 	*revision
 	// made holds the settings that have been edited, and refused why others could not be, by name.
-	made    []setting
-	refused map[string]refusal
+	made      []setting
+	refused   map[string]refusal
+	makeshift bool
 }
 
 // setNetwork makes one deployment say some settings, as far as it can. One edit can open the way
@@ -107,7 +110,7 @@ func (d *draft) setNetwork(ours *deployment, settings []setting, goal Goal) {
 
 func (d *draft) set(s *search) {
 	if next := s.run(d.revision); next != nil {
-		d.revision, d.made = next, append(d.made, s.setting)
+		d.revision, d.made, d.makeshift = next, append(d.made, s.setting), d.makeshift || s.rank == fallback
 	} else {
 		d.refused[s.name] = s.refusal
 	}

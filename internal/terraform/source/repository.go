@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/akshift/akshift/internal/aks"
+	"github.com/akshift/akshift/internal/safefile"
 	"github.com/akshift/akshift/internal/xslices"
 )
 
@@ -117,7 +118,7 @@ func (repo *repository) add(path string, entry fs.DirEntry) {
 			repo.folders[dir] = new(folder)
 		}
 		if entry.Type()&fs.ModeSymlink != 0 {
-			repo.folders[dir].uses = append(repo.folders[dir].uses, filepath.Dir(realPath(path)))
+			repo.folders[dir].uses = append(repo.folders[dir].uses, filepath.Dir(safefile.RealPath(path)))
 		}
 		src, _ := readFile(path)
 		repo.addCode(dir, string(src))
@@ -127,7 +128,7 @@ func (repo *repository) add(path string, entry fs.DirEntry) {
 func (repo *repository) addCode(dir, code string) {
 	f := repo.folders[dir]
 	for _, match := range localSource.FindAllStringSubmatch(code, -1) {
-		called := realPath(origin{source: match[1]}.folder(dir))
+		called := safefile.RealPath(origin{source: match[1]}.folder(dir))
 		f.uses = append(f.uses, called)
 		repo.calls[called]++
 	}
@@ -177,7 +178,7 @@ func (repo *repository) roots(dir string, data bool, varFiles []string) []string
 		return reaches.get(from, func() bool {
 			reaches[from] = false // The answer in a circle.
 			f := repo.folders[from]
-			return inside(realPath(dir), from) || f != nil && (data && f.decodes || slices.ContainsFunc(f.uses, reach))
+			return inside(safefile.RealPath(dir), from) || f != nil && (data && f.decodes || slices.ContainsFunc(f.uses, reach))
 		})
 	}
 	for path, f := range repo.folders {
