@@ -24,6 +24,11 @@ func (o origin) local() bool {
 	return strings.HasPrefix(source, "./") || strings.HasPrefix(source, "../")
 }
 
+// downloaded reports whether init fetches the module, or another one that its path leads into.
+func (o origin) downloaded() bool {
+	return !o.local() || strings.Contains(strings.ReplaceAll(o.source, `\`, "/"), ".terraform/modules/")
+}
+
 func (o origin) String() string {
 	if o.version == "" {
 		return aks.RedactText(o.source)

@@ -209,7 +209,7 @@ func (c *Cluster) describe(in *instance) {
 		}
 	}
 	for other := range in.root.walk() {
-		if other.block.kind == "module" && other.child() == nil && other.block.origin().local() && !other.foreign {
+		if other.block.kind == "module" && other.child() == nil && !other.block.origin().downloaded() && !other.foreign {
 			c.Absent = append(c.Absent, other.absent())
 		}
 		if name := other.poolOf(in); name != "" {

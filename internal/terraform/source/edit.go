@@ -34,6 +34,9 @@ type Edit struct {
 	Makeshift bool
 }
 
+// Needed reports whether there is anything to change.
+func (e Edit) Needed() bool { return len(e.Files)+len(e.Manual) > 0 }
+
 // Edit returns the edit that makes the code, as it was first read, describe a goal.
 func (c *Cluster) Edit(goal Goal) Edit {
 	d := &draft{Cluster: c, revision: c.original, refused: map[string]refusal{}}

@@ -14,6 +14,8 @@ import (
 
 // This file finds what else an edit changes.
 
+const sharedWith = "it is shared with "
+
 // conflict says whether an edit of a deployment's settings reaches another cluster.
 func (c *Cluster) conflict(ours *deployment, before, after *revision) refusal {
 	step := &revision{disk: after.disk, edits: maps.Clone(after.edits)}
@@ -21,14 +23,14 @@ func (c *Cluster) conflict(ours *deployment, before, after *revision) refusal {
 	was, now := before.evaluate(ours), after.evaluate(ours)
 	for _, key := range was.clusters().changed(now.clusters()) {
 		if in := now.root.at(key.address); key.address != c.codeAddress && (in == nil || !in.is(patchType)) {
-			return refusal{why: "it is shared with " + key.address, within: true}
+			return refusal{why: sharedWith + key.address, within: true}
 		}
 	}
 	if strings.Contains(c.codeAddress, "[*]") {
-		return refusal{why: "it is shared with every instance of " + c.codeAddress + ", whose keys are computed", within: true}
+		return refusal{why: sharedWith + "every instance of " + c.codeAddress + ", whose keys are computed", within: true}
 	}
 	if other := c.reached(step, after); other != "" {
-		return refusal{why: "it is shared with " + other}
+		return refusal{why: sharedWith + other}
 	}
 	for _, edit := range step.edits {
 		if why := c.commonCode(edit.Path); why != "" && isCode(edit.Path) {
@@ -112,7 +114,7 @@ func (c *Cluster) sideEffect(ours *evaluation, edited *revision) string {
 		}
 	}
 	if other := cmp.Or(c.reached(edited, edited), c.readElsewhere(edited)); other != "" {
-		return "it is shared with " + other
+		return sharedWith + other
 	}
 	return ""
 }
@@ -128,8 +130,12 @@ func (c *Cluster) ownEffect(before, after *evaluation) string {
 		case ours && in != nil && in.isAzapi() && emptyProfilePath.MatchString(key.path):
 		case ours:
 			return "it also changes the cluster's " + strings.ReplaceAll(key.path, ".0.", ".")
+		case in != nil && in.isCluster():
+			return sharedWith + key.address
+		case key.path == "":
+			return "it also decides whether " + key.address + " exists"
 		default:
-			return "it is shared with " + key.address
+			return "it also changes the " + strings.ReplaceAll(key.path, ".0.", ".") + " of " + key.address
 		}
 	}
 	return ""

@@ -2,7 +2,9 @@ package source
 
 import (
 	"cmp"
+	"maps"
 	"slices"
+	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -30,7 +32,11 @@ func (d *draft) explain(ours *evaluation, goal Goal) (manual []editor.ManualEdit
 		case failed:
 			m.Why = cmp.Or(d.refused[s.name].why, m.Why)
 		case edited != nil && effect != "" && d.sideEffect(ours, edited) == effect:
-			m.Why, m.Module, m.Shared = effect, "", false
+			m.Why, m.Module = effect, ""
+			if m.Shared && alone.why != effect {
+				m.Why += ", and " + alone.why
+			}
+			m.Shared = m.Shared || strings.HasPrefix(effect, sharedWith)
 		case alone.why != "":
 			m.Why, m.Module = goesWithOthers+", and "+alone.why, ""
 		default:
@@ -38,7 +44,7 @@ func (d *draft) explain(ours *evaluation, goal Goal) (manual []editor.ManualEdit
 		}
 		manual = append(manual, m)
 	}
-	if effect != "" && len(manual) > 0 && !slices.ContainsFunc(manual, func(m editor.ManualEdit) bool { return m.Why == effect }) {
+	if effect != "" && len(manual) > 0 && !slices.ContainsFunc(manual, func(m editor.ManualEdit) bool { return strings.HasPrefix(m.Why, effect) }) {
 		manual[0].Why = effect
 	}
 	return manual
@@ -80,8 +86,13 @@ func (c *Cluster) byHand(in *instance, s setting, tried refusal) editor.ManualEd
 // download names the downloaded module that holds an instance, with its source and version.
 func (in *instance) download() string {
 	if call := in.own(); call != nil {
-		from := call.block.origin()
-		from.version = cmp.Or(call.downloads(call.workDir, call.dataDir())[call.callPath+call.block.typ].Version, from.version)
+		from, downloads := call.block.origin(), call.downloads(call.workDir, call.dataDir())
+		from.version = cmp.Or(downloads[call.callPath+call.block.typ].Version, from.version)
+		for _, key := range slices.Sorted(maps.Keys(downloads)) {
+			if d := downloads[key]; from.local() && !(origin{source: d.Source}).local() && d.Source != "" && inside(in.absolute(d.Dir), in.absolute(from.folder(call.dir))) {
+				from = origin{d.Source, d.Version}
+			}
+		}
 		return call.blockAddress() + " (" + from.String() + ")"
 	}
 	from, _ := in.unit.source()

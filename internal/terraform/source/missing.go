@@ -145,7 +145,7 @@ func (in *instance) suspicion() int {
 
 func (in *instance) absent() Absent {
 	from := in.block.origin()
-	return Absent{Address: in.blockAddress(), Source: from.String(), At: in.position(), Local: from.local()}
+	return Absent{Address: in.blockAddress(), Source: from.String(), At: in.position(), Local: !from.downloaded()}
 }
 
 func (a Absent) notFound(program string, inputs []string) error {

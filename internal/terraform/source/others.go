@@ -42,7 +42,8 @@ func (c *Cluster) findOthers() *others {
 	// A selector's value is written into the code, so it must be no secret.
 	public := xslices.Filter(inputs, func(input string) bool {
 		value := text(ours.root.values[input])
-		return input[0] != '$' && value != "" && (strings.Contains(c.id.Key(), strings.ToLower(value)) || environmentName.MatchString(input) && hclsyntax.ValidIdentifier(value))
+		return input[0] != '$' && value != "" &&
+			(strings.Contains(c.id.Key(), strings.ToLower(value)) || environmentName.MatchString(input) && hclsyntax.ValidIdentifier(value) || s.chooses(input))
 	})
 	varied := xslices.Filter(append(public, workspaceInput), func(input string) bool {
 		return slices.ContainsFunc(o.siblings, func(e *evaluation) bool { return !e.root.lookUp(input, nil).RawEquals(ours.root.lookUp(input, nil)) })

@@ -16,8 +16,9 @@ import (
 
 // pipelines is what the scripts, pipelines and backends of a repository show of how a root is run.
 type pipelines struct {
-	// options and environment hold where a -var option or a TF_VAR_ variable sets each variable.
-	options, environment map[string]editor.Position
+	// options, environment and written hold where each variable is set: by a -var option, by a
+	// TF_VAR_ variable, or in a var file that a script writes.
+	options, environment, written map[string]editor.Position
 	// varFiles is set if there are var files that akshift does not read, such as terraform.tfvars.prod.
 	varFiles bool
 	// states names the sign that the root has several states, if there is one.
@@ -31,18 +32,24 @@ var (
 	oddVarFile = regexp.MustCompile(`\.tfvars[._-]\w+$`)
 	sampleFile = regexp.MustCompile(`(?i)example|sample|templ|tmpl|tpl|dist|bak|orig|\.json$`)
 
-	varSetting    = regexp.MustCompile(`TF_VAR_(\w+)["']?\s*[=:]|-var[= ]+["']?([\w-]+)=`)
-	varFileOption = regexp.MustCompile(`-var-file[= ]+(\S+)`)
+	commentLine = regexp.MustCompile(`(?m)^[ \t]*#.*`)
+	// An option's value may be on the next line, or the next item of a list.
+	varOption      = regexp.MustCompile(`-var[\s="'][\s\\"',-]*(\w[\w-]*)=`)
+	varFileOption  = regexp.MustCompile(`-var-file[\s="'][\s\\"',-]*(\S+)`)
+	varEnvironment = regexp.MustCompile(`TF_VAR_(\w+)["']?\s*[=:]`)
+	// varFileWrite matches a command that makes a var file which Terraform reads unasked, and varLine a line for it.
+	varFileWrite = regexp.MustCompile(`(?m).*(>|\b(cp|mv|ln|tee)\s.*\s|\btee\s)\s*\S*(terraform|\.auto)\.tfvars(\.json)?["']?([\s;].*|$)`)
+	varLine      = regexp.MustCompile(`(?m)(?:^|["'])[ \t]*(\w[\w-]*)(?: += |=\\")`)
 )
 
 func (repo *repository) pipelines(root *module, dir string) *pipelines {
-	p := &pipelines{options: map[string]editor.Position{}, environment: map[string]editor.Position{}, states: workspacesOf(root)}
+	p := &pipelines{options: map[string]editor.Position{}, environment: map[string]editor.Position{}, written: map[string]editor.Position{}, states: workspacesOf(root)}
 	serving := func(paths []string) []string {
 		return xslices.Filter(paths, func(path string) bool { return repo.serves(path, nil, dir) })
 	}
 	for _, path := range serving(repo.scripts) {
 		src, _ := readFile(path)
-		setsValues := bytes.Contains(src, []byte("TF_VAR_")) || bytes.Contains(src, []byte("-var"))
+		setsValues := bytes.Contains(src, []byte("TF_VAR_")) || bytes.Contains(src, []byte("-var")) || bytes.Contains(src, []byte(".tfvars"))
 		if setsValues && (inside(dir, path) || !repo.runsElsewhere(string(src), dir)) {
 			p.read(repo.name(path), src)
 		}
@@ -78,18 +85,34 @@ func (repo *repository) runsElsewhere(script, dir string) bool {
 }
 
 func (p *pipelines) read(path string, src []byte) {
-	for i, line := range strings.Split(string(src), "\n") {
-		if strings.HasPrefix(strings.TrimSpace(line), "#") {
-			continue
-		}
-		for _, match := range varSetting.FindAllStringSubmatch(line, -1) {
-			p.environment[match[1]], p.options[match[2]] = editor.Position{File: path, Line: i + 1}, editor.Position{File: path, Line: i + 1}
-		}
-		for _, match := range varFileOption.FindAllStringSubmatch(line, -1) {
-			p.varFiles = p.varFiles || !isAutomatic(strings.Trim(match[1], `"'`))
+	script := commentLine.ReplaceAllString(string(src), "")
+	note := func(setting *regexp.Regexp, positions map[string]editor.Position) {
+		line, counted := 1, 0
+		for _, match := range setting.FindAllStringSubmatchIndex(script, -1) {
+			line, counted = line+strings.Count(script[counted:match[2]], "\n"), match[2]
+			positions[script[match[2]:match[3]]] = editor.Position{File: path, Line: line}
 		}
 	}
+	note(varOption, p.options)
+	note(varEnvironment, p.environment)
+	for _, match := range varFileOption.FindAllStringSubmatch(script, -1) {
+		p.varFiles = p.varFiles || !isAutomatic(strings.Trim(match[1], `"',`))
+	}
+	writes := varFileWrite.FindAllString(script, -1)
+	if len(writes) > 0 {
+		note(varLine, p.written)
+	}
+	p.varFiles = p.varFiles || slices.ContainsFunc(writes, takesOtherValues)
 }
+
+// takesOtherValues reports whether a command makes terraform.tfvars from another file than a sample. Unlike
+// an .auto.tfvars, which often has only the secrets, that is likely to hold the cluster's name.
+func takesOtherValues(command string) bool {
+	return strings.Contains(command, "terraform.tfvars") && !notValues.MatchString(command)
+}
+
+// notValues matches a command whose lines [varLine] finds, or that copies a sample.
+var notValues = regexp.MustCompile(`(?i)>>|<<|\s=\s|=\\"|example|sample`)
 
 // workspacesOf names the block that gives a root several remote workspaces, or returns "".
 func workspacesOf(root *module) string {
@@ -109,6 +132,9 @@ func (p *pipelines) overrides(e *evaluation, name string) (editor.Position, bool
 		return editor.Position{}, false
 	}
 	if at, ok := p.options[name]; ok {
+		return at, true
+	}
+	if at, ok := p.written[name]; ok && !e.inGivenFile(name) {
 		return at, true
 	}
 	at, ok := p.environment[name]

@@ -26,11 +26,7 @@ func (s *survey) piped(input string) bool {
 	_, external := s.ours.external(variable.typ)
 	_, given := s.ours.rootInput(variable)
 	_, overridden := s.ours.pipelines.overrides(s.ours, variable.typ)
-	return external || !given && variable.attrs["default"] == nil || overridden && !s.inGivenFile(input)
-}
-
-func (s *survey) inGivenFile(input string) bool {
-	return s.ours.varFileWith(strings.TrimPrefix(input, "var.")) >= len(s.ours.varFiles)-len(s.ours.VarFiles)
+	return external || !given && variable.attrs["default"] == nil || overridden && !s.ours.inGivenFile(variable.typ)
 }
 
 var environmentName = regexp.MustCompile(`(?i)(^|[._])(env|environment|stage|workspace|deployment)($|_)`)
@@ -41,16 +37,41 @@ func (s *survey) selectsEnvironment(input string) bool {
 		condition := attribute(b.Body, "condition")
 		return condition != nil && slices.Contains(s.ours.analyse(condition.Expr).calls, "contains")
 	}
-	return environmentName.MatchString(input) || slices.ContainsFunc(Blocks(s.ours.root.blocks[input].bodies[0], "validation"), lists)
+	return environmentName.MatchString(input) || slices.ContainsFunc(Blocks(s.ours.root.blocks[input].bodies[0], "validation"), lists) || s.chooses(input)
+}
+
+// regionName matches an input that is often looked up in a table of abbreviations, which is no sign of other clusters.
+var regionName = regexp.MustCompile(`(?i)location|region`)
+
+// chooses reports whether an input picks one of several entries or files by its name.
+func (s *survey) chooses(input string) bool {
+	choices := s.choices([]string{input}, byOption)
+	return choices.Len() > 1 && choices.Has(text(s.ours.root.lookUp(input, nil))) && !regionName.MatchString(input)
+}
+
+// choices returns the values that the code names for some inputs.
+func (s *survey) choices(inputs []string, how variation) sets.Set[string] {
+	unnamed := s.suppose(inputs, another, how)
+	s.hasOther(unnamed)
+	unnamed.clusters()
+	return unnamed.choices
 }
 
 // stageFolder matches the name of an environment in a path. Its group is the part that longer and shorter forms share.
 var stageFolder = regexp.MustCompile(`(?i)(?:^|[/\\_.-])(dev|test|stag|stg|prod|prd|qa|uat|sandbox|demo)(?:elopment|e|ing|uction)?(?:$|[/\\_.-])`)
 
+// stageIn returns the environment that a path or a name speaks of, or "".
+func stageIn(name string) string {
+	if match := stageFolder.FindStringSubmatch(name); match != nil {
+		return strings.ToLower(match[1])
+	}
+	return ""
+}
+
 // ownsFolder reports whether the root is a unit, or its folder is named after the cluster's environment.
 func (s *survey) ownsFolder() bool {
-	stage := stageFolder.FindStringSubmatch(relative(s.repo.top, s.ours.absolute(s.ours.Dir)))
-	return s.ours.unit != nil || stage != nil && strings.Contains(s.identity.name, strings.ToLower(stage[1]))
+	stage := stageIn(relative(s.repo.top, s.ours.absolute(s.ours.Dir)))
+	return s.ours.unit != nil || stage != "" && strings.Contains(s.identity.name, stage)
 }
 
 // another is a value that no input has.
@@ -74,7 +95,7 @@ func (s *survey) variationOf(input string, hasSiblings bool) variation {
 		return byOption
 	case hasSiblings:
 		return fixed
-	case s.inGivenFile(input):
+	case s.ours.inGivenFile(strings.TrimPrefix(input, "var.")):
 		return byFile
 	case s.ownsFolder(), len(s.ours.VarFiles) > 0, text(s.ours.root.values[input]) == "":
 		return fixed
@@ -137,13 +158,11 @@ func hasWorkspaces(dir string) bool {
 
 // vary returns the deployments with other values for some inputs: one that the code does not name, and each that it does.
 func (s *survey) vary(inputs []string, how variation) (all []*evaluation) {
-	unnamed := s.suppose(inputs, another, how)
-	s.hasOther(unnamed)
-	unnamed.clusters()
-	for _, value := range append(sets.List(unnamed.choices), another) {
+	choices := s.choices(inputs, how)
+	for _, value := range append(sets.List(choices), another) {
 		e := s.suppose(inputs, value, how)
 		// If the code does not even name our own value, it has names that akshift has not found.
-		blind := value == another && !unnamed.choices.Has(text(s.ours.root.lookUp(inputs[0], nil)))
+		blind := value == another && !choices.Has(text(s.ours.root.lookUp(inputs[0], nil)))
 		if s.hasOther(e) && (e.possibleBeside(s.ours) || blind) {
 			all = append(all, e)
 		}
@@ -153,25 +172,34 @@ func (s *survey) vary(inputs []string, how variation) (all []*evaluation) {
 	return all
 }
 
+// goesWith reports whether a given var file is there for one value of an input alone. If it is not,
+// the deployments with other values read it too.
+func (s *survey) goesWith(file varFile, input string) bool {
+	value, rivalled := strings.ToLower(text(s.ours.root.lookUp(input, nil))), slices.Contains(s.rivalled, file.path)
+	switch {
+	case value == "":
+		return rivalled
+	case strings.Contains(strings.ToLower(file.path), value):
+		return true
+	case input == workspaceInput:
+		// A file that gives part of the name goes with every workspace, which gives the rest.
+		return rivalled && !slices.ContainsFunc(s.inName, func(input string) bool { return file.values[strings.TrimPrefix(input, "var.")] != nil })
+	}
+	stem, _, _ := strings.Cut(strings.ToLower(filepath.Base(file.path)), ".")
+	return rivalled && (slices.Contains(strings.Split(value, "-"), stem) || stageIn(value) != "" && stageIn(value) == stageIn(file.path))
+}
+
 func (s *survey) suppose(inputs []string, value string, how variation) *evaluation {
 	d := &deployment{Root: s.ours.Root, supposed: map[string]string{}, label: "where " + inputs[0] + " has another value"}
 	for _, input := range inputs {
-		current := s.ours.root.lookUp(input, nil)
-		if text(current) == "" {
+		if text(s.ours.root.lookUp(input, nil)) == "" {
 			d.apart = true
-			continue
-		}
-		d.supposed[input] = value
-		for _, file := range s.ours.givenFiles() {
-			if strings.Contains(strings.ToLower(file.path), strings.ToLower(text(current))) {
-				d.copied = append(d.copied, file.path)
-			}
+		} else {
+			d.supposed[input] = value
 		}
 	}
 	for _, file := range s.ours.givenFiles() {
-		// A file that gives part of the name goes with every workspace, which gives the rest.
-		names := slices.ContainsFunc(s.inName, func(input string) bool { return file.values[strings.TrimPrefix(input, "var.")] != nil })
-		if slices.Contains(s.rivalled, file.path) && (inputs[0] != workspaceInput || !names) {
+		if slices.ContainsFunc(inputs, func(input string) bool { return s.goesWith(file, input) }) {
 			d.copied = append(d.copied, file.path)
 		}
 	}

@@ -49,7 +49,7 @@ func (s *search) refactorings(r *revision, shared refusal, done []string) (all [
 	}
 
 	if (in.caller != nil || !shared.within) && !slices.Contains(done, "deployment in ") {
-		add("variable", p.asVariable(r, name, old))
+		add("variable", s.asVariable(r, p, name, old))
 	}
 	switch {
 	case shared.within && in.block != nil && in.block.attrs["for_each"] != nil:
@@ -91,13 +91,13 @@ func (p place) rewrite(r *revision, expr syntax.Expr) *revision {
 }
 
 // asVariable returns the code with a new variable at a place, which changes nothing until it is set.
-func (p place) asVariable(r *revision, name string, old syntax.Expr) *revision {
+func (c *Cluster) asVariable(r *revision, p place, name string, old syntax.Expr) *revision {
 	description := "The " + name + " of the AKS cluster."
 	if p.value != cty.NilVal {
 		description = "Selects the network of the AKS cluster."
 	}
 	name = xslices.First([]string{name, "aks_" + name, name + "_override", "cluster_" + name}, func(name string) bool {
-		return p.in.blocks["var."+name] == nil
+		return p.in.blocks["var."+name] == nil && !c.givenElsewhere(p, name)
 	})
 	use, typ := syntax.Expr("var."+name), syntax.Expr("string")
 	if p.current.Type() == cty.Bool {
@@ -117,6 +117,18 @@ func (p place) asVariable(r *revision, name string, old syntax.Expr) *revision {
 		file = cmp.Or(p.in.variablesFile(), file)
 	}
 	return r.with(file, func(src []byte) []byte { return appended(src, indented(asText(&declaration), src, "")) })
+}
+
+// givenElsewhere reports whether another deployment has a value for a variable that is not declared
+// yet, and would change if it were declared at a place.
+func (c *Cluster) givenElsewhere(p place, name string) bool {
+	return p.in.caller == nil && slices.ContainsFunc(c.all, func(e *evaluation) bool {
+		if e.root.dir != p.in.dir {
+			return false
+		}
+		v, given := e.rootInput(&block{typ: name})
+		return given && v.IsKnown() && !v.RawEquals(p.current)
+	})
 }
 
 // variablesFile returns the file in Terraform's own syntax that declares the most variables, or "".

@@ -146,7 +146,7 @@ func (in *instance) child() *scope {
 	if m := in.callee(in.block); m != nil {
 		in.inner = &scope{
 			module: m, evaluation: in.evaluation, context: in.context,
-			caller: in, callPath: in.callPath + in.block.typ + ".", foreign: in.foreign || !in.block.origin().local(),
+			caller: in, callPath: in.callPath + in.block.typ + ".", foreign: in.foreign || in.block.origin().downloaded(),
 		}
 	}
 	return in.inner

@@ -85,7 +85,12 @@ func paths(files []varFile) []string {
 	return xslices.Map(files, func(f varFile) string { return f.path })
 }
 
-// given returns the var files that are named in -var-file options.
+// inGivenFile reports whether a variable has its value from one of [evaluation.givenFiles].
+func (e *evaluation) inGivenFile(name string) bool {
+	return e.varFileWith(name) >= len(e.varFiles)-len(e.VarFiles)
+}
+
+// givenFiles returns the var files that are named in -var-file options.
 func (e *evaluation) givenFiles() []varFile {
 	return e.varFiles[max(len(e.varFiles)-len(e.VarFiles), 0):]
 }
