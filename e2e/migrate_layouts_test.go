@@ -121,3 +121,26 @@ func (w *workspace) clustersOf(deployment []string) map[string]any {
 	}
 	return clusters
 }
+
+func TestEditOfAFileThatGitIgnores(t *testing.T) {
+	t.Parallel()
+	w := newWorkspace(t)
+	w.dir = testenv.ExtractLayout(t, testenv.Repo(t, "internal/terraform/source/testdata/workspace_and_var_file.txtar")[0]).Top
+	w.env = append(w.env, "TF_WORKSPACE=prod")
+	c := testenv.Example(t, "sandbox-az")
+	file := w.save(&aks.Cluster{Resource: c.WithID(aks.ClusterID(c.ID().Subscription(), "rg-prod", "prod"))})
+	warns := func() bool {
+		out := w.run(0, binary, "migrate", file, "--to", "overlay", "--terraform", "root", "--var-file", "root/prod.tfvars", "--allow-unchecked")
+		return strings.Contains(out, "terraform-file-ignored: root/prod.tfvars")
+	}
+	w.write(".gitignore", "*.tfvars\n")
+	if warns() {
+		t.Error("it warns outside a repository")
+	}
+	if w.run(0, "git", "init"); !warns() {
+		t.Error("it does not warn of an ignored file")
+	}
+	if w.run(0, "git", "add", "--force", "root/prod.tfvars"); warns() {
+		t.Error("it warns of a file that Git tracks")
+	}
+}

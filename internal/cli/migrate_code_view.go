@@ -13,9 +13,16 @@ import (
 
 // writeEdit prints the edit of something, and the plans that prove it.
 func writeEdit(w *ui.Writer, of string, code *migrate.CodeResult) {
-	if code.Diff != "" {
+	if code.Diff != "" || !code.Needed() {
 		w.Heading("Terraform edit of %s", of)
+	}
+	switch {
+	case code.Diff != "":
 		w.Diff(code.Diff)
+	case code.Ahead:
+		w.Prose("  ", "None: the code already has the new network.")
+	case !code.Needed():
+		w.Prose("  ", "None: as akshift reads the code, it agrees with the migrated cluster.")
 	}
 	if len(code.Stops) > 0 {
 		w.Heading("Terraform's plan of %s after each step", of)

@@ -43,6 +43,8 @@ type Preview struct {
 	// Diff is the whole edit, as a unified diff.
 	Diff        string       `json:"diff"`
 	ManualEdits []ManualEdit `json:"manualEdits"`
+	// Ahead is set if the code has the settings already, and so disagrees with the cluster as it is now.
+	Ahead bool `json:"ahead,omitempty"`
 	// EarlyApply is a sentence that says what the edited code would do to the cluster as it is now.
 	EarlyApply string `json:"earlyApply,omitempty"`
 }

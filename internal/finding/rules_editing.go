@@ -20,6 +20,12 @@ var (
 		Remedy: "A run that goes on to the end takes that edit back. If the run stops there, restore those files from version control just before you resume, or the edit stays.",
 		Source: clusterSource,
 	})
+	FileIgnored = define("terraform-file-ignored", Warning, Rule{
+		Title:  "Git ignores a file of the edit",
+		Reason: "A commit leaves that part of the edit out. Wherever the code runs without it, it plans to replace the cluster, or to undo a step.",
+		Remedy: "Make the same change wherever your colleagues and pipelines get these values from.",
+		Source: "https://git-scm.com/docs/gitignore",
+	})
 	FilesChanged = final("terraform-files-changed", Blocker, Rule{
 		Title:  "The code has changed since akshift read it",
 		Reason: "The edit was worked out and proved for the code as it was.",

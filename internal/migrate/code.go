@@ -101,7 +101,7 @@ func (m *migration) writeWholeEdit() error {
 		return nil
 	}
 	err := m.edit(m.Settings())
-	m.codeIsFinal = err == nil
+	m.codeIsFinal = err == nil && m.Code.Needed()
 	return err
 }
 

@@ -18,7 +18,7 @@ func (m *migration) warnOfCode() {
 		network, ahead, differs = sending.After, "may be", true
 	}
 	switch plans := stalePlan(network); {
-	case m.codeIsFinal && len(m.remaining) > 0:
+	case (m.codeIsFinal || code.Ahead && len(code.Edited) == 0) && len(m.remaining) > 0:
 		code.Warning = strings.TrimSpace("Do not apply the edited code yet, nor merge it where a pipeline applies it: the cluster has not migrated. " + code.EarlyApply)
 		if m.moved() {
 			code.Warning += " Apply no copy without the edit either: the old code now plans " + plans + "."

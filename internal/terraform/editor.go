@@ -122,10 +122,12 @@ func (e *Editor) Preview(settings aks.Changes) (editor.Preview, finding.List, er
 	e.paths = xslices.Map(edit.Files, func(c safefile.Change) string { return c.Path })
 
 	limits := e.providerLimits()
-	preview := editor.Preview{
-		Address: e.code.Address, Diff: diff(edit.Files), ManualEdits: append([]editor.ManualEdit{}, edit.Manual...), EarlyApply: e.earlyApply(limits),
+	preview := editor.Preview{Address: e.code.Address, Diff: diff(edit.Files), ManualEdits: append([]editor.ManualEdit{}, edit.Manual...)}
+	preview.Ahead = e.isAhead() && e.code.Edit(e.goalOf(settings.As(e.cluster))).Needed()
+	if preview.Needed() || preview.Ahead {
+		preview.EarlyApply = e.earlyApply(limits)
 	}
-	return preview, slices.Concat(e.editFindings(edit), e.checkProvider(limits), e.codeFindings()), nil
+	return preview, slices.Concat(e.editFindings(edit), ignoredByGit(e.paths), e.checkProvider(limits), e.codeFindings()), nil
 }
 
 func (e *Editor) editFindings(edit source.Edit) (found finding.List) {
@@ -139,7 +141,7 @@ func (e *Editor) editFindings(edit source.Edit) (found finding.List) {
 		}
 		found.Add(f)
 	}
-	if len(edit.Files)+len(edit.Manual) > 0 {
+	if edit.Needed() {
 		found.Add(finding.New(finding.PausePipeline, e.code.Root.Dir, "Any copy of this code without the edit will plan to replace or change the cluster."))
 		if !e.code.Guarded {
 			found.Add(finding.New(finding.CodeUnguarded, e.code.Address, "The resource at %s has no prevent_destroy.", e.code.At))

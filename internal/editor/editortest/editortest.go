@@ -69,6 +69,8 @@ func (e *Editor) Preview(settings aks.Changes) (editor.Preview, finding.List, er
 		return preview, finding.List{finding.New(finding.CodeNeedsHandEdit, preview.Address, "It is computed.")}, nil
 	case e.Says != e.goal:
 		preview.Diff = "--- " + e.Path + "\n+++ " + e.Path + "\n-" + e.Says.String() + "\n+" + e.goal.String() + "\n"
+	default:
+		preview.Ahead = e.Says != e.cluster.Network()
 	}
 	return preview, nil, nil
 }
