@@ -75,14 +75,14 @@ func TestProofOfAHandEdit(t *testing.T) {
 	forPrograms(t, allThree, onlyTerraform, func(m *team) {
 		// akshift cannot follow a value through a resource, and Terraform can.
 		proofCase{before: func(m *team) {
-			m.add(m.code, `resource "terraform_data" "plugin" { triggers_replace = "kubenet" }`)
-			m.edit(m.code, "= var.plugin", "= terraform_data.plugin.triggers_replace")
+			m.add(m.code, `resource "terraform_data" "plugin" { input = "kubenet" }`)
+			m.edit(m.code, "= var.plugin", "= terraform_data.plugin.input")
 		}}.setUp(m)
 		var got migrated
 		if m.akshift(1, &got, m.migrate("--apply", "--yes")...); !hasCode(got.Findings, finding.CodeNotQuiet) || len(m.azure.Writes()) > 0 {
 			m.Fatalf("before the edit it finds %+v, and Azure gets %v", got.Findings, m.azure.Writes())
 		}
-		m.edit(m.code, `triggers_replace = "kubenet"`, `triggers_replace = "azure"`)
+		m.edit(m.code, `input = "kubenet"`, `input = "azure"`)
 		m.edit(m.code, "= var.mode", `= "overlay"`)
 		if m.akshift(0, &got, m.migrate("--apply", "--yes")...); !got.Terraform.Proved || len(m.azure.Writes()) != 1 {
 			m.Errorf("after the edit it finds %+v, and Azure gets %v", got.Findings, m.azure.Writes())
