@@ -80,6 +80,9 @@ func TestProofThatAnEditReachesOneCluster(t *testing.T) {
 				args = append(args, "--var-file", file)
 			}
 			ours := slices.Concat([]string{layout.Dir}, layout.Env, xslices.Map(layout.Planned, func(file string) string { return "-var-file=" + w.dir + "/" + file }))
+			for _, pair := range layout.Vars {
+				args, ours = append(args, "--var", pair), append(ours, "-var="+pair)
+			}
 			beside := w.clustersOf(ours)
 			editing := w.forTest(t)
 			editing.env = append(editing.env, layout.Env...)

@@ -48,7 +48,7 @@ func (c *Cluster) findOthers() *others {
 	varied := xslices.Filter(append(public, workspaceInput), func(input string) bool {
 		return slices.ContainsFunc(o.siblings, func(e *evaluation) bool { return !e.root.lookUp(input, nil).RawEquals(ours.root.lookUp(input, nil)) })
 	})
-	const mostInKey = 3
+	const mostInKey = 5
 	if o.selectors = slices.Collect(slices.Chunk(varied, 1)); len(varied) > 1 && len(varied) <= mostInKey {
 		o.selectors = append(o.selectors, varied)
 	}

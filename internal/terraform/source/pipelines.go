@@ -1,11 +1,8 @@
 package source
 
 import (
-	"bytes"
-	"maps"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -25,21 +22,14 @@ type pipelines struct {
 	states string
 }
 
+const sampleWord = `example|sample|templ|tmpl|tpl|dist|bak|orig`
+
 var (
-	scriptName  = regexp.MustCompile(`(?i)(\.(ya?ml|sh|ps1|groovy|mk|envrc|env)|makefile|jenkinsfile|justfile)$`)
+	scriptName  = regexp.MustCompile(`(?i)(\.(ya?ml|sh|bash|ps1|cmd|bat|groovy|mk|envrc|env)|makefile|jenkinsfile|^[^.]+)$`)
 	backendName = regexp.MustCompile(`(?i)\.tfbackend$|backend.*\.(hcl|conf|config|tfvars|txt)$`)
 	// oddVarFile matches the name of a var file with a suffix, and sampleFile one that nobody runs.
 	oddVarFile = regexp.MustCompile(`\.tfvars[._-]\w+$`)
-	sampleFile = regexp.MustCompile(`(?i)example|sample|templ|tmpl|tpl|dist|bak|orig|\.json$`)
-
-	commentLine = regexp.MustCompile(`(?m)^[ \t]*#.*`)
-	// An option's value may be on the next line, or the next item of a list.
-	varOption      = regexp.MustCompile(`-var[\s="'][\s\\"',-]*(\w[\w-]*)=`)
-	varFileOption  = regexp.MustCompile(`-var-file[\s="'][\s\\"',-]*(\S+)`)
-	varEnvironment = regexp.MustCompile(`TF_VAR_(\w+)["']?\s*[=:]`)
-	// varFileWrite matches a command that makes a var file which Terraform reads unasked, and varLine a line for it.
-	varFileWrite = regexp.MustCompile(`(?m).*(>|\b(cp|mv|ln|tee)\s.*\s|\btee\s)\s*\S*(terraform|\.auto)\.tfvars(\.json)?["']?([\s;].*|$)`)
-	varLine      = regexp.MustCompile(`(?m)(?:^|["'])[ \t]*(\w[\w-]*)(?: += |=\\")`)
+	sampleFile = regexp.MustCompile(`(?i)` + sampleWord + `|\.json$`)
 )
 
 func (repo *repository) pipelines(root *module, dir string) *pipelines {
@@ -49,9 +39,8 @@ func (repo *repository) pipelines(root *module, dir string) *pipelines {
 	}
 	for _, path := range serving(repo.scripts) {
 		src, _ := readFile(path)
-		setsValues := bytes.Contains(src, []byte("TF_VAR_")) || bytes.Contains(src, []byte("-var")) || bytes.Contains(src, []byte(".tfvars"))
-		if setsValues && (inside(dir, path) || !repo.runsElsewhere(string(src), dir)) {
-			p.read(repo.name(path), src)
+		if mayShowValues(src) && (inside(dir, path) || !repo.runsElsewhere(string(src), dir)) {
+			p.read(repo.script(path, src), dir)
 		}
 		if !strings.HasPrefix(filepath.Base(path), "atlantis.") {
 			continue
@@ -75,44 +64,6 @@ func (repo *repository) pipelines(root *module, dir string) *pipelines {
 	}
 	return p
 }
-
-// runsElsewhere reports whether a script names the folder of other code, and neither dir nor its parent.
-func (repo *repository) runsElsewhere(script, dir string) bool {
-	names := func(folder string) bool {
-		return folder != repo.top && strings.Contains(script, filepath.ToSlash(relative(repo.top, folder)))
-	}
-	return !names(dir) && !names(filepath.Dir(dir)) && slices.ContainsFunc(slices.Collect(maps.Keys(repo.folders)), names)
-}
-
-func (p *pipelines) read(path string, src []byte) {
-	script := commentLine.ReplaceAllString(string(src), "")
-	note := func(setting *regexp.Regexp, positions map[string]editor.Position) {
-		line, counted := 1, 0
-		for _, match := range setting.FindAllStringSubmatchIndex(script, -1) {
-			line, counted = line+strings.Count(script[counted:match[2]], "\n"), match[2]
-			positions[script[match[2]:match[3]]] = editor.Position{File: path, Line: line}
-		}
-	}
-	note(varOption, p.options)
-	note(varEnvironment, p.environment)
-	for _, match := range varFileOption.FindAllStringSubmatch(script, -1) {
-		p.varFiles = p.varFiles || !isAutomatic(strings.Trim(match[1], `"',`))
-	}
-	writes := varFileWrite.FindAllString(script, -1)
-	if len(writes) > 0 {
-		note(varLine, p.written)
-	}
-	p.varFiles = p.varFiles || slices.ContainsFunc(writes, takesOtherValues)
-}
-
-// takesOtherValues reports whether a command makes terraform.tfvars from another file than a sample. Unlike
-// an .auto.tfvars, which often has only the secrets, that is likely to hold the cluster's name.
-func takesOtherValues(command string) bool {
-	return strings.Contains(command, "terraform.tfvars") && !notValues.MatchString(command)
-}
-
-// notValues matches a command whose lines [varLine] finds, or that copies a sample.
-var notValues = regexp.MustCompile(`(?i)>>|<<|\s=\s|=\\"|example|sample`)
 
 // workspacesOf names the block that gives a root several remote workspaces, or returns "".
 func workspacesOf(root *module) string {

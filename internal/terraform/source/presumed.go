@@ -17,6 +17,9 @@ import (
 
 // This file makes the deployments that the repository leaves room for, and does not show.
 
+// token matches what azd, envsubst or a pipeline's task replaces in a var file before Terraform reads it.
+var token = regexp.MustCompile(`\$\{\w+\}|\$\([\w.]+\)|#\{[\w.]+\}#?|__\w+__`)
+
 // piped reports whether an input has its value from outside the files, or none at all.
 func (s *survey) piped(input string) bool {
 	variable := s.ours.root.blocks[input]
@@ -24,9 +27,9 @@ func (s *survey) piped(input string) bool {
 		return true
 	}
 	_, external := s.ours.external(variable.typ)
-	_, given := s.ours.rootInput(variable)
+	value, given := s.ours.rootInput(variable)
 	_, overridden := s.ours.pipelines.overrides(s.ours, variable.typ)
-	return external || !given && variable.attrs["default"] == nil || overridden && !s.ours.inGivenFile(variable.typ)
+	return external || token.MatchString(text(value)) || !given && variable.attrs["default"] == nil || overridden && !s.ours.inGivenFile(variable.typ)
 }
 
 var environmentName = regexp.MustCompile(`(?i)(^|[._])(env|environment|stage|workspace|deployment)($|_)`)
@@ -40,13 +43,10 @@ func (s *survey) selectsEnvironment(input string) bool {
 	return environmentName.MatchString(input) || slices.ContainsFunc(Blocks(s.ours.root.blocks[input].bodies[0], "validation"), lists) || s.chooses(input)
 }
 
-// regionName matches an input that is often looked up in a table of abbreviations, which is no sign of other clusters.
-var regionName = regexp.MustCompile(`(?i)location|region`)
-
 // chooses reports whether an input picks one of several entries or files by its name.
 func (s *survey) chooses(input string) bool {
 	choices := s.choices([]string{input}, byOption)
-	return choices.Len() > 1 && choices.Has(text(s.ours.root.lookUp(input, nil))) && !regionName.MatchString(input)
+	return choices.Len() > 1 && choices.Has(text(s.ours.root.lookUp(input, nil)))
 }
 
 // choices returns the values that the code names for some inputs.
@@ -60,18 +60,10 @@ func (s *survey) choices(inputs []string, how variation) sets.Set[string] {
 // stageFolder matches the name of an environment in a path. Its group is the part that longer and shorter forms share.
 var stageFolder = regexp.MustCompile(`(?i)(?:^|[/\\_.-])(dev|test|stag|stg|prod|prd|qa|uat|sandbox|demo)(?:elopment|e|ing|uction)?(?:$|[/\\_.-])`)
 
-// stageIn returns the environment that a path or a name speaks of, or "".
-func stageIn(name string) string {
-	if match := stageFolder.FindStringSubmatch(name); match != nil {
-		return strings.ToLower(match[1])
-	}
-	return ""
-}
-
 // ownsFolder reports whether the root is a unit, or its folder is named after the cluster's environment.
 func (s *survey) ownsFolder() bool {
-	stage := stageIn(relative(s.repo.top, s.ours.absolute(s.ours.Dir)))
-	return s.ours.unit != nil || stage != "" && strings.Contains(s.identity.name, stage)
+	stage := stageFolder.FindStringSubmatch(relative(s.repo.top, s.ours.absolute(s.ours.Dir)))
+	return s.ours.unit != nil || stage != nil && strings.Contains(s.identity.name, strings.ToLower(stage[1]))
 }
 
 // another is a value that no input has.
@@ -119,7 +111,10 @@ func (s *survey) presumed(inputs []string, hasSiblings bool) (all []*evaluation)
 		case byOption:
 			groups[value] = append(groups[value], input)
 		case byFile:
-			inFiles = append(inFiles, input)
+			// A switch tells no clusters apart where options do.
+			if text(s.ours.root.values[input]) != "" || !slices.ContainsFunc(inputs, s.piped) {
+				inFiles = append(inFiles, input)
+			}
 		case fixed:
 		}
 	}
@@ -175,18 +170,26 @@ func (s *survey) vary(inputs []string, how variation) (all []*evaluation) {
 // goesWith reports whether a given var file is there for one value of an input alone. If it is not,
 // the deployments with other values read it too.
 func (s *survey) goesWith(file varFile, input string) bool {
-	value, rivalled := strings.ToLower(text(s.ours.root.lookUp(input, nil))), slices.Contains(s.rivalled, file.path)
+	value, rivalled := text(s.ours.root.lookUp(input, nil)), slices.Contains(s.rivalled, file.path)
 	switch {
-	case value == "":
+	case value == "", token.MatchString(value):
 		return rivalled
-	case strings.Contains(strings.ToLower(file.path), value):
+	case strings.Contains(words(relative(s.repo.top, s.ours.absolute(file.path))), words(value)):
 		return true
-	case input == workspaceInput:
-		// A file that gives part of the name goes with every workspace, which gives the rest.
-		return rivalled && !slices.ContainsFunc(s.inName, func(input string) bool { return file.values[strings.TrimPrefix(input, "var.")] != nil })
 	}
-	stem, _, _ := strings.Cut(strings.ToLower(filepath.Base(file.path)), ".")
-	return rivalled && (slices.Contains(strings.Split(value, "-"), stem) || stageIn(value) != "" && stageIn(value) == stageIn(file.path))
+	// A file that gives part of the name goes with every workspace, which gives the rest.
+	names := func(input string) bool { return file.values[strings.TrimPrefix(input, "var.")] != nil }
+	return input == workspaceInput && rivalled && !slices.ContainsFunc(s.inName, names)
+}
+
+var (
+	punctuation = regexp.MustCompile(`[^a-z0-9]+`)
+	longStage   = strings.NewReplacer(" development ", " dev ", " production ", " prod ", " staging ", " stage ")
+)
+
+// words returns a path or a name as words in lower case, each with a space on both sides.
+func words(name string) string {
+	return longStage.Replace(punctuation.ReplaceAllString(" "+strings.ToLower(name)+" ", " "))
 }
 
 func (s *survey) suppose(inputs []string, value string, how variation) *evaluation {
