@@ -33,6 +33,13 @@ const required = `  location   = "westeurope"
 
 `
 
+// clusterOfLayouts returns the cluster that the editor's fixtures describe.
+func clusterOfLayouts(t *testing.T) *aks.Cluster {
+	t.Helper()
+	c := testenv.Example(t, "sandbox-az")
+	return &aks.Cluster{Resource: c.WithID(aks.ClusterID(c.ID().Subscription(), "rg-prod", "prod"))}
+}
+
 // Terraform says what each cluster in a repository is, before an edit and after it. Only prod may differ.
 func TestProofThatAnEditReachesOneCluster(t *testing.T) {
 	t.Parallel()
@@ -57,8 +64,7 @@ func TestProofThatAnEditReachesOneCluster(t *testing.T) {
 					w.write(f.Name, code)
 				}
 			}
-			c := testenv.Example(t, "sandbox-az")
-			c = &aks.Cluster{Resource: c.WithID(aks.ClusterID(c.ID().Subscription(), "rg-prod", "prod"))}
+			c := clusterOfLayouts(t)
 			want := map[string]string{"network_plugin": "azure", "network_plugin_mode": "overlay", "network_data_plane": "azure"}
 			if layout.To == "cilium" {
 				c = testenv.Edit(c, testenv.Edits{"networkProfile.podCidr": `"100.64.0.0/16"`, "networkProfile.podCidrs": `["100.64.0.0/16"]`})
@@ -130,8 +136,7 @@ func TestEditOfAFileThatGitIgnores(t *testing.T) {
 	w := newWorkspace(t)
 	w.dir = testenv.ExtractLayout(t, testenv.Repo(t, "internal/terraform/source/testdata/workspace_and_var_file.txtar")[0]).Top
 	w.env = append(w.env, "TF_WORKSPACE=prod")
-	c := testenv.Example(t, "sandbox-az")
-	file := w.save(&aks.Cluster{Resource: c.WithID(aks.ClusterID(c.ID().Subscription(), "rg-prod", "prod"))})
+	file := w.save(clusterOfLayouts(t))
 	warns := func() bool {
 		out := w.run(0, binary, "migrate", file, "--to", "overlay", "--terraform", "root", "--var-file", "root/prod.tfvars", "--allow-unchecked")
 		return strings.Contains(out, "terraform-file-ignored: root/prod.tfvars")

@@ -1,10 +1,12 @@
 package source
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -79,6 +81,22 @@ func (r *revision) downloads(dir, dataDir string) map[string]download {
 		}
 		return all
 	})
+}
+
+// downloadedFrom returns where init got the module of a call. For a path, that is the download which it leads into.
+func (in *instance) downloadedFrom() origin {
+	from, downloads := in.block.origin(), in.downloads(in.workDir, in.dataDir())
+	from.version = cmp.Or(downloads[in.callPath+in.block.typ].Version, from.version)
+	if !from.local() {
+		return from
+	}
+	for _, key := range slices.Sorted(maps.Keys(downloads)) {
+		d := downloads[key]
+		if outer := (origin{d.Source, d.Version}); d.Source != "" && !outer.local() && inside(in.absolute(d.Dir), in.absolute(from.folder(in.dir))) {
+			return outer
+		}
+	}
+	return from
 }
 
 // resolve returns a path that is relative to dir, unless it is absolute.

@@ -125,17 +125,17 @@ func (c *Cluster) ownEffect(before, after *evaluation) string {
 	for _, key := range before.everything().changed(after.everything()) {
 		in := after.root.at(key.address)
 		ours := key.address == c.codeAddress || in != nil && in.is(patchType)
-		switch {
+		switch name := strings.ReplaceAll(key.path, ".0.", "."); {
 		case ours && (settingPath.MatchString(key.path) || newProfile && strings.HasPrefix(key.path, profileBlock)):
 		case ours && in != nil && in.isAzapi() && emptyProfilePath.MatchString(key.path):
 		case ours:
-			return "it also changes the cluster's " + strings.ReplaceAll(key.path, ".0.", ".")
+			return "it also changes the cluster's " + name
 		case in != nil && in.isCluster():
 			return sharedWith + key.address
 		case key.path == "":
 			return "it also decides whether " + key.address + " exists"
 		default:
-			return "it also changes the " + strings.ReplaceAll(key.path, ".0.", ".") + " of " + key.address
+			return "it also changes the " + name + " of " + key.address
 		}
 	}
 	return ""

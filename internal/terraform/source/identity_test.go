@@ -31,7 +31,7 @@ func FuzzEditIdentity(f *testing.F) {
 			t.Error("redaction moves lines")
 		}
 		write(t, edit)
-		if again := again(t, c, goal); len(again.Files)+len(again.Manual) > 0 {
+		if again := again(t, c, goal); again.Needed() {
 			t.Errorf("the edit is incomplete: %+v", again)
 		}
 	})

@@ -2,7 +2,6 @@ package source
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 
@@ -86,14 +85,7 @@ func (c *Cluster) byHand(in *instance, s setting, tried refusal) editor.ManualEd
 // download names the downloaded module that holds an instance, with its source and version.
 func (in *instance) download() string {
 	if call := in.own(); call != nil {
-		from, downloads := call.block.origin(), call.downloads(call.workDir, call.dataDir())
-		from.version = cmp.Or(downloads[call.callPath+call.block.typ].Version, from.version)
-		for _, key := range slices.Sorted(maps.Keys(downloads)) {
-			if d := downloads[key]; from.local() && !(origin{source: d.Source}).local() && d.Source != "" && inside(in.absolute(d.Dir), in.absolute(from.folder(call.dir))) {
-				from = origin{d.Source, d.Version}
-			}
-		}
-		return call.blockAddress() + " (" + from.String() + ")"
+		return call.blockAddress() + " (" + call.downloadedFrom().String() + ")"
 	}
 	from, _ := in.unit.source()
 	return "the unit's module (" + from.String() + ")"

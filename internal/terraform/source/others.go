@@ -39,15 +39,20 @@ func (c *Cluster) findOthers() *others {
 	presumed := s.presumed(inputs, len(shown) > 0)
 	o.siblings, o.neighbours = slices.Concat(shown, presumed), s.inOtherRoots()
 	o.all = slices.Concat(shown, o.neighbours, presumed)
-	// A selector's value is written into the code, so it must be no secret.
-	public := xslices.Filter(inputs, func(input string) bool {
-		value := text(ours.root.values[input])
-		return input[0] != '$' && value != "" &&
-			(strings.Contains(c.id.Key(), strings.ToLower(value)) || environmentName.MatchString(input) && hclsyntax.ValidIdentifier(value) || s.chooses(input))
-	})
-	varied := xslices.Filter(append(public, workspaceInput), func(input string) bool {
+	varies := func(input string) bool {
 		return slices.ContainsFunc(o.siblings, func(e *evaluation) bool { return !e.root.lookUp(input, nil).RawEquals(ours.root.lookUp(input, nil)) })
+	}
+	varied := xslices.Filter(inputs, func(input string) bool {
+		value := text(ours.root.values[input])
+		if input[0] == '$' || value == "" || !varies(input) {
+			return false
+		}
+		// A selector's value is written into the code, so it must be no secret.
+		return strings.Contains(c.id.Key(), strings.ToLower(value)) || environmentName.MatchString(input) && hclsyntax.ValidIdentifier(value) || s.chooses(input)
 	})
+	if varies(workspaceInput) {
+		varied = append(varied, workspaceInput)
+	}
 	const mostInKey = 5
 	if o.selectors = slices.Collect(slices.Chunk(varied, 1)); len(varied) > 1 && len(varied) <= mostInKey {
 		o.selectors = append(o.selectors, varied)

@@ -106,13 +106,14 @@ func (s *survey) presumed(inputs []string, hasSiblings bool) (all []*evaluation)
 	// Options that have one value change together, and so does all that is in files.
 	groups := map[string][]string{s.ours.workspace: {workspaceInput}}
 	var inFiles []string
+	piped := slices.ContainsFunc(inputs, s.piped)
 	for _, input := range inputs {
 		switch value := cmp.Or(text(s.ours.root.values[input]), input); s.variationOf(input, hasSiblings) {
 		case byOption:
 			groups[value] = append(groups[value], input)
 		case byFile:
 			// A switch tells no clusters apart where options do.
-			if text(s.ours.root.values[input]) != "" || !slices.ContainsFunc(inputs, s.piped) {
+			if text(s.ours.root.values[input]) != "" || !piped {
 				inFiles = append(inFiles, input)
 			}
 		case fixed:

@@ -72,7 +72,7 @@ func (p *pipelines) read(s script, dir string) {
 	for path := range s.find(varFileOption) {
 		p.varFiles = p.varFiles || !isAutomatic(path)
 	}
-	if len(s.find(stateChoice)) > 0 {
+	if stateChoice.MatchString(s.text) {
 		p.states = "with another of the states that " + s.name(s.path) + " selects"
 	}
 	writes := xslices.Filter(varFileWrite.FindAllStringSubmatch(s.text, -1), func(match []string) bool {

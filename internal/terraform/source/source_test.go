@@ -75,7 +75,7 @@ func describe(t *testing.T, out *bytes.Buffer, c *Cluster, goal Goal) {
 	if len(edit.Files) == 0 {
 		return
 	}
-	if again := again(t, c, goal); len(again.Files)+len(again.Manual) > 0 {
+	if again := again(t, c, goal); again.Needed() {
 		t.Errorf("the edit is incomplete: %s, %v", again.Files, again.Manual)
 	}
 }
@@ -180,7 +180,7 @@ func FuzzEditNetwork(f *testing.F) {
 			return
 		}
 		write(t, edit)
-		if again := again(t, c, Goal{Network: cilium}); len(again.Files)+len(again.Manual) > 0 {
+		if again := again(t, c, Goal{Network: cilium}); again.Needed() {
 			t.Errorf("the edit is incomplete: %+v", again)
 		}
 	})
