@@ -25,7 +25,7 @@ type pipelines struct {
 const sampleWord = `example|sample|templ|tmpl|tpl|dist|bak|orig`
 
 var (
-	scriptName  = regexp.MustCompile(`(?i)(\.(ya?ml|sh|bash|ps1|cmd|bat|groovy|mk|envrc|env)|makefile|jenkinsfile|^[^.]+)$`)
+	scriptName  = regexp.MustCompile(`(?i)(\.(ya?ml|sh|bash|ps1|cmd|bat|groovy|mk|envrc|env)|makefile|jenkinsfile|justfile|^[^.]+)$`)
 	backendName = regexp.MustCompile(`(?i)\.tfbackend$|backend.*\.(hcl|conf|config|tfvars|txt)$`)
 	// oddVarFile matches the name of a var file with a suffix, and sampleFile one that nobody runs.
 	oddVarFile = regexp.MustCompile(`\.tfvars[._-]\w+$`)

@@ -48,6 +48,14 @@ func TestSignsInScripts(t *testing.T) {
 	}
 }
 
+func TestNamesOfScripts(t *testing.T) {
+	for name, want := range map[string]bool{".justfile": true, "prod.Jenkinsfile": true, "deploy": true, "deploy.cmd": true, "README.md": false} {
+		if got := scriptName.MatchString(name); got != want {
+			t.Errorf("%s is taken for a script: %t, want %t", name, got, want)
+		}
+	}
+}
+
 func signsOf(p *pipelines) string {
 	var signs []string
 	for _, name := range slices.Sorted(maps.Keys(p.options)) {
