@@ -1,5 +1,7 @@
 package aks
 
+import "github.com/akshift/akshift/internal/xslices"
+
 // The types here hold what is known of a cluster besides ARM documents. Their
 // JSON is part of the snapshot format.
 
@@ -38,6 +40,8 @@ type Inside struct {
 	// MasqConfigs are the ip-masq-agent ConfigMaps of kube-system.
 	MasqConfigs []string `json:"masqConfigs,omitempty"`
 	Policies    []Policy `json:"policies,omitempty"`
+	// Inventory is what it takes to compare flows. It is nil if the cluster has no policy.
+	Inventory *Inventory `json:"inventory,omitempty"`
 	// CalicoPolicies are policies of kinds that only Calico enforces.
 	CalicoPolicies []string `json:"calicoPolicies,omitempty"`
 	// ExposedServices take traffic from outside on any node.
@@ -79,6 +83,7 @@ const (
 	TopicForwarders  Topic = "coredns"
 	TopicRemnants    Topic = "remnants"
 	TopicClaims      Topic = "claims"
+	TopicInventory   Topic = "inventory"
 )
 
 // Claim is a ManagedCluster object of Azure Service Operator that stands for the cluster.
@@ -104,6 +109,11 @@ func (i *Inside) AddClaims(claims ...Claim) {
 	}
 }
 
+// PolicyNames returns those of the NetworkPolicies that match.
+func (i Inside) PolicyNames(match func(Policy) bool) []string {
+	return xslices.Map(xslices.Filter(i.Policies, match), func(p Policy) string { return p.Name })
+}
+
 // Node is a Kubernetes node.
 type Node struct {
 	Name  string `json:"name"`
@@ -116,7 +126,8 @@ type Node struct {
 	Runtime string `json:"runtime,omitempty"`
 }
 
-// Policy is a NetworkPolicy, reduced to what engines treat differently.
+// Policy is a NetworkPolicy, reduced to what engines treat differently. It is all that the
+// first release stored of one, and all that that release can read.
 type Policy struct {
 	Name string `json:"name"`
 	// IPBlocks are the ranges that it allows with no selector beside them.
@@ -146,4 +157,6 @@ const (
 	NodeLocalDNS ControllerKind = "k8s-dns-node-cache"
 	Ztunnel      ControllerKind = "ztunnel"
 	PodIdentity  ControllerKind = "nmi"
+	// CalicoNode is known by the name of its DaemonSet, as its image is only called node.
+	CalicoNode ControllerKind = "calico-node"
 )

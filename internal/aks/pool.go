@@ -123,3 +123,9 @@ func SetByAKS(key string) bool { return strings.HasPrefix(key, "kubernetes.azure
 func (p Pool) Version() string {
 	return cmp.Or(p.Property("currentOrchestratorVersion").Text(), p.Property("orchestratorVersion").Text())
 }
+
+// LocalDNS reports whether its nodes run that DNS cache. The mode Preferred installs it in some
+// versions only, which the state tells.
+func (p Pool) LocalDNS() bool {
+	return p.Property("localDNSProfile.mode").Is("Required") || p.Property("localDNSProfile.state").Is("Enabled")
+}

@@ -18,10 +18,15 @@ type goalFlags struct {
 	podCIDR, identity string
 }
 
-func (g *goalFlags) declare(cmd *cobra.Command) {
+// declareNetwork declares those that say which network to end with.
+func (g *goalFlags) declareNetwork(cmd *cobra.Command) {
 	oneOf(cmd, &g.To, "to", "the `TARGET` to move to", migrate.Overlay, migrate.Cilium)
 	oneOf(cmd, &g.Engine, "policy", "the policy `ENGINE` to end with; by default a cluster that had one keeps one", aks.Calico, aks.Cilium, aks.NoEngine)
 	cmd.Flags().StringVar(&g.podCIDR, "pod-cidr", "", "the overlay's `RANGE`; by default kubenet's is kept, or one is proposed")
+}
+
+func (g *goalFlags) declare(cmd *cobra.Command) {
+	g.declareNetwork(cmd)
 	cmd.Flags().StringVar(&g.identity, "identity", "", "first move a cluster that has no user-assigned identity to the one with this resource `ID`")
 	cmd.Flags().BoolVar(&g.Reconcile, "reconcile", false, "first finish an operation that failed or was aborted")
 }

@@ -35,6 +35,6 @@ Exit codes:
 		SilenceUsage:  true,
 	}
 	root.PersistentFlags().BoolVar(&a.debug, "debug", false, "log each request to Azure, without secrets")
-	root.AddCommand(newScan(a), newSnapshot(a), newAdopt(a), newVerify(a), newSync(a), newMigrate(a), newRelease(a), newBootstrap(a), newExplain(a), newVersion(a))
+	root.AddCommand(newScan(a), newSnapshot(a), newAdopt(a), newVerify(a), newSync(a), newPolicy(a), newMigrate(a), newRelease(a), newBootstrap(a), newExplain(a), newVersion(a))
 	return root
 }

@@ -34,7 +34,7 @@ var (
 	CalicoOnlyPolicies = define("calico-only-policies", Warning, Rule{
 		Title:  "Some policies are of kinds that only Calico enforces",
 		Reason: "No other engine reads Calico's NetworkPolicy and GlobalNetworkPolicy.",
-		Remedy: "Rewrite them as Kubernetes NetworkPolicies first, or pass --to overlay --policy calico.",
+		Remedy: "Translate them first with `akshift policy`, or pass --to overlay --policy calico.",
 		Source: updateCNI,
 	})
 	ImageMirror = define("image-mirror", Warning, Rule{

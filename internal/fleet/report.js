@@ -1,5 +1,5 @@
 // @ts-check
-"use strict";
+/// <reference path="../ui/page.js" />
 
 /**
  * The shapes of `akshift scan -o json`.
@@ -14,23 +14,6 @@
  *   blockers: {code: string, title: string, clusters: number}[], clusters: Cluster[], unread: {scope: string, reason: string}[]}} Scan
  * @typedef {{title: string, value: (c: Cluster) => string | number, numeric?: boolean}} Column
  */
-
-/** @type {(selector: string) => HTMLElement} */
-const $ = (selector) => /** @type {HTMLElement} */ (document.querySelector(selector));
-
-/**
- * Makes an element. Strings become text, and never markup.
- * @param {string} tag
- * @param {string} className
- * @param {...(Node | string)} children
- * @returns {HTMLElement}
- */
-function element(tag, className, ...children) {
-  const made = document.createElement(tag);
-  if (className) made.className = className;
-  made.append(...children);
-  return made;
-}
 
 /** @type {(label: string, act: (button: HTMLElement) => void) => HTMLElement} */
 function button(label, act) {

@@ -102,14 +102,14 @@ func (l *loader) entry(f *file, fate fate) (File, error) {
 	case f.ignored != "":
 		e.SetAside = f.ignored
 	case f.template && !f.relevant:
-		e.SetAside = "It is a template, and names no kind that can change a cluster."
+		e.SetAside = "It is a template, and names no kind that akshift looks for."
 	case f.template:
-		e.Findings.Add(templateFinding(f))
+		e.Findings.Add(l.templateFinding(f))
 	case f.isComponent():
 		e.SetAside = "No kustomization includes this component."
 	case f.isKustomization() && k != nil && slices.ContainsFunc(l.closure(f), (*file).leadsToCluster), k != nil && f.named && f.relevant:
 		e.Findings.Add(unread("%s leaves it out, so it is not known whether it is applied.", k.path).
-			Fix("List it in resources. If it is deployed by itself, verify it without %s.", k.path))
+			Fix("List it in resources. If it is deployed by itself, give it to `akshift %s` without %s.", l.Command, k.path))
 	case k != nil:
 		e.SetAside = fmt.Sprintf("%s does not include it, so it is not applied.", k.path)
 		if f.relevant && !k.isComponent() && !l.leftOut(k) {
@@ -125,9 +125,9 @@ func (l *loader) entry(f *file, fate fate) (File, error) {
 	return e, nil
 }
 
-func templateFinding(f *file) finding.Finding {
+func (l *loader) templateFinding(f *file) finding.Finding {
 	found := finding.New(finding.NotRendered, f.path, "It is a template, which akshift does not read.").At(f.path, 1)
-	const pipe = "into `akshift verify`, with - in the place of the paths."
+	pipe := "into `akshift " + l.Command + "`, with - in the place of the paths."
 	if f.chart == "" {
 		return found.Fix("Render it, as with `helm template`, and pipe the result %s", pipe)
 	}

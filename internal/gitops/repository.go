@@ -66,8 +66,11 @@ type Options struct {
 	// Relevant reports whether a text may hold an object that the caller cares about. A
 	// template, or a file that is not applied, counts only if it does.
 	Relevant func(text []byte) bool
-	Stdin    io.Reader
-	Warner   snapshot.Warner
+	// Command is the one of akshift's that reads, and Sought what it looks for. Messages name
+	// them, by default as verify and a cluster.
+	Command, Sought string
+	Stdin           io.Reader
+	Warner          snapshot.Warner
 	// Cache may be nil.
 	Cache *Cache
 
@@ -101,7 +104,7 @@ func Load(paths []string, o Options) (*Repository, error) {
 }
 
 func load(paths []string, o Options) (*loader, []*build, error) {
-	o.dir = safefile.RealPath(cmp.Or(o.dir, "."))
+	o.dir, o.Command, o.Sought = safefile.RealPath(cmp.Or(o.dir, ".")), cmp.Or(o.Command, "verify"), cmp.Or(o.Sought, "cluster")
 	l := &loader{Options: o, here: safefile.RealPath("."), files: map[string]*file{}, kustomizations: map[string]*file{}}
 	for _, given := range xslices.Unique(paths) {
 		if err := l.find(given); err != nil {

@@ -27,6 +27,7 @@ var topics = map[aks.Topic]func(*Client, context.Context, *aks.Inside) error{
 	aks.TopicMirrors:     (*Client).readMirrors,
 	aks.TopicForwarders:  (*Client).readForwarders,
 	aks.TopicRemnants:    (*Client).readRemnants,
+	aks.TopicInventory:   (*Client).readInventory,
 }
 
 // Inside reads what the checks need from a cluster's own API server. A topic that
@@ -106,9 +107,11 @@ func (c *Client) readMasq(ctx context.Context, inside *aks.Inside) error {
 
 func (c *Client) readServices(ctx context.Context, inside *aks.Inside) error {
 	services, err := c.List(ctx, Service, "")
-	exposed := xslices.Filter(services, func(o Object) bool {
-		return o.Get("spec.type").Is("LoadBalancer", "NodePort") && !o.Get("spec.externalTrafficPolicy").Is("Local")
-	})
-	inside.ExposedServices = xslices.Map(exposed, Object.Key)
+	inside.ExposedServices = xslices.Map(xslices.Filter(services, ViaNodes), Object.Key)
 	return err
+}
+
+// ViaNodes reports whether a Service takes traffic from outside on any node, which passes it on.
+func ViaNodes(service Object) bool {
+	return service.Get("spec.type").Is("LoadBalancer", "NodePort") && !service.Get("spec.externalTrafficPolicy").Is("Local")
 }

@@ -34,6 +34,9 @@ func (c *Client) readControllers(ctx context.Context, inside *aks.Inside) error 
 func (c *Client) readAgents(ctx context.Context, inside *aks.Inside) error {
 	daemonSets, err := c.List(ctx, DaemonSet, "")
 	for _, daemonSet := range daemonSets {
+		if daemonSet.Name() == string(aks.CalicoNode) {
+			inside.Agents = append(inside.Agents, aks.Controller{Kind: aks.CalicoNode, Name: daemonSet.Key()})
+		}
 		for _, image := range daemonSet.Images() {
 			name, tag := SplitImage(image)
 			if kind := aks.ControllerKind(name); slices.Contains([]aks.ControllerKind{aks.NodeLocalDNS, aks.Ztunnel, aks.PodIdentity}, kind) {

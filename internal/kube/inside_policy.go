@@ -13,15 +13,17 @@ import (
 
 // These readers ask about network policies and their engines.
 
-const calicoGroup = "crd.projectcalico.org"
+// CalicoGroup is the API group in which Calico stores its objects.
+const CalicoGroup = "crd.projectcalico.org"
 
 func (c *Client) readPolicies(ctx context.Context, inside *aks.Inside) error {
 	policies, err := c.List(ctx, NetworkPolicy, "")
-	// AKS ships this one for its own agent, whether or not there is an engine.
-	policies = slices.DeleteFunc(policies, func(o Object) bool { return o.Key() == "kube-system/konnectivity-agent" })
-	inside.Policies = xslices.Map(policies, summarize)
+	inside.Policies = xslices.Map(slices.DeleteFunc(policies, OwnPolicy), summarize)
 	return err
 }
+
+// OwnPolicy reports whether AKS ships a policy for its own agent, as it does even with no engine.
+func OwnPolicy(policy Object) bool { return policy.Key() == "kube-system/konnectivity-agent" }
 
 func summarize(policy Object) aks.Policy {
 	spec := policy.Get("spec")
@@ -44,7 +46,7 @@ func summarize(policy Object) aks.Policy {
 // the kind is not installed.
 func (c *Client) readCalico(ctx context.Context, inside *aks.Inside) (first error) {
 	for _, kind := range []string{"GlobalNetworkPolicy", "NetworkPolicy"} {
-		policies, err := c.ListAny(ctx, calicoGroup, kind, "")
+		policies, err := c.ListAny(ctx, CalicoGroup, kind, "")
 		for _, policy := range policies {
 			inside.CalicoPolicies = append(inside.CalicoPolicies, path.Join(policy.Namespace(), policy.Name()))
 		}
@@ -56,7 +58,7 @@ func (c *Client) readCalico(ctx context.Context, inside *aks.Inside) (first erro
 // readRemnants looks for Calico's definitions, which AKS keeps when it removes Calico, and for
 // the configuration of NPM, which has no definitions.
 func (c *Client) readRemnants(ctx context.Context, inside *aks.Inside) error {
-	for _, group := range []string{calicoGroup, "operator.tigera.io"} {
+	for _, group := range []string{CalicoGroup, "operator.tigera.io"} {
 		found, err := c.discover(ctx, group)
 		if err != nil {
 			return err

@@ -40,7 +40,7 @@ func (i *inspection) nodeLocalDNS() {
 }
 
 func (i *inspection) ambientMesh() {
-	ingress := policies(i.known(), func(p aks.Policy) bool { return p.Ingress })
+	ingress := i.known().PolicyNames(func(p aks.Policy) bool { return p.Ingress })
 	for _, name := range i.meetsCilium(aks.Ztunnel, "Istio ambient") {
 		if len(ingress) > 0 {
 			i.add(finding.New(finding.CiliumAmbient, name,

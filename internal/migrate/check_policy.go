@@ -1,25 +1,20 @@
 package migrate
 
 import (
-	"net/netip"
+	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/akshift/akshift/internal/aks"
 	"github.com/akshift/akshift/internal/finding"
-	"github.com/akshift/akshift/internal/network"
-	"github.com/akshift/akshift/internal/xslices"
+	"github.com/akshift/akshift/internal/policy"
+	"github.com/akshift/akshift/internal/shell"
 )
 
 // These checks ask what happens to network policy.
 
-// policies names those of the cluster's NetworkPolicies that match.
-func policies(inside aks.Inside, match func(aks.Policy) bool) []string {
-	return xslices.Map(xslices.Filter(inside.Policies, match), func(p aks.Policy) string { return p.Name })
-}
-
 func allPolicies(inside aks.Inside) []string {
-	return append(policies(inside, func(aks.Policy) bool { return true }), inside.CalicoPolicies...)
+	return append(inside.PolicyNames(func(aks.Policy) bool { return true }), inside.CalicoPolicies...)
 }
 
 // lostEngine guards against ending with no engine because an earlier run removed
@@ -62,7 +57,11 @@ func (i *inspection) enforcement() {
 		return
 	}
 	i.inside(aks.TopicPolicies, "network policies")
-	if names := allPolicies(i.inside(aks.TopicCalico, "Calico's own policies")); len(names) > 0 {
+	inside := i.inside(aks.TopicCalico, "Calico's own policies")
+	if _, own := i.ownCalico(); own && p.To.Engine == aks.Cilium {
+		change, inside.CalicoPolicies = "Cilium will take over from a Calico that AKS does not manage, if that runs, and enforce", nil
+	}
+	if names := allPolicies(inside); len(names) > 0 {
 		i.add(i.about(finding.PolicyEnforcement, "%s these policies: %s.", change, some(names)))
 	}
 }
@@ -82,6 +81,10 @@ func (i *inspection) calico() {
 	if p.Takes(InstallCalico) && i.AutoProvisions() {
 		i.add(i.about(finding.AutoProvisioning, "Node auto-provisioning is on, and cannot run beside Calico.").Fix("Pass --policy cilium or --policy none."))
 	}
+	if signs, own := i.ownCalico(); own && p.Takes(ToCilium) {
+		i.add(i.about(finding.CalicoSelfManaged, "%s If it still runs after the move, two policy engines do.", signs))
+		i.calicoKinds()
+	}
 	if p.engineBefore != aks.Calico {
 		return
 	}
@@ -97,14 +100,75 @@ func (i *inspection) calico() {
 			Fix("If a drain sticks on it, delete its PodDisruptionBudget in calico-system.%s", removeCalicoFirst[p.From.Mode]))
 	}
 	if p.To.Engine != aks.Calico {
-		if names := i.inside(aks.TopicCalico, "Calico's own policies").CalicoPolicies; len(names) > 0 {
-			i.add(i.about(finding.CalicoOnlyPolicies, "These policies stop applying for good: %s.", some(names)))
-		}
+		i.calicoKinds()
 	}
 }
 
+func (i *inspection) ownCalico() (signs string, found bool) {
+	return policy.OwnCalico(i.known(), i.plan.engineBefore)
+}
+
+func (i *inspection) calicoKinds() {
+	if names := i.inside(aks.TopicCalico, "Calico's own policies").CalicoPolicies; len(names) > 0 {
+		i.add(policy.CalicoOnly(i.Cluster, names))
+	}
+}
+
+// flows compares what the policies allow before and after. Policies that nothing enforced are
+// taken as Kubernetes specifies them, which is how Calico reads them.
+func (i *inspection) flows() {
+	p := i.plan
+	m := policy.Migration{Cluster: i.Cluster, From: p.From, To: p.To}
+	if _, own := i.ownCalico(); own || p.engineBefore == aks.NoEngine {
+		m.From.Engine = aks.Calico
+	} else {
+		m.From.Engine = p.engineBefore
+	}
+	if p.To.Engine == aks.NoEngine || m.Steady() {
+		return
+	}
+	inside := i.inside(aks.TopicPolicies, "network policies")
+	// All that the comparison can find is warnings, so the verdict does not wait for it.
+	notCompared := func(what, why string) {
+		i.add(i.about(finding.NotChecked, "%s %s.", what, why).Fix("%s", readFromAzure).Soften())
+	}
+	why := cmp.Or(inside.Unread[aks.TopicInventory], "the snapshot is from a release that stored only a summary of each policy")
+	if inside.Inventory != nil {
+		found, err := m.Check(inside.Inventory, i.policyCommand(m))
+		if i.findings.Add(found...); len(inside.Inventory.Unread) > 0 {
+			notCompared("The flows were compared without some objects:", strings.Join(inside.Inventory.Unread, "; "))
+		}
+		if err == nil {
+			return
+		}
+		why = err.Error()
+	}
+	if len(inside.Policies) > 0 && p.Takes(ToCilium) {
+		i.inside(aks.TopicServices, "exposed services")
+	}
+	if len(allPolicies(inside)) > 0 {
+		notCompared("The flows were not compared:", why)
+		i.findings.Add(m.FromSummaries(inside)...)
+	}
+}
+
+// policyCommand returns the one that makes the same comparison.
+func (i *inspection) policyCommand(m policy.Migration) string {
+	args := []string{"akshift", "policy", i.ID().Short(), "--subscription", i.ID().Subscription(), "--to", string(i.plan.goal.To)}
+	if i.plan.goal.To == Overlay {
+		args = append(args, "--policy", string(m.To.Engine))
+	}
+	if m.To.PodCIDR != m.From.PodCIDR {
+		args = append(args, "--pod-cidr", m.To.PodCIDR)
+	}
+	if m.From.Engine != i.plan.From.Engine {
+		args = append(args, "--from", string(m.From.Engine))
+	}
+	return shell.Join(args...)
+}
+
 var ciliumChecks = checks{func(p *Plan) bool { return p.Takes(ToCilium) }, []func(*inspection){
-	(*inspection).ciliumSupport, (*inspection).ciliumPolicies, (*inspection).ciliumBehaviour,
+	(*inspection).ciliumSupport, (*inspection).ciliumBehaviour,
 }}
 
 func (i *inspection) ciliumSupport() {
@@ -117,52 +181,9 @@ func (i *inspection) ciliumSupport() {
 	}
 }
 
-func (i *inspection) ciliumPolicies() {
-	inside := i.inside(aks.TopicPolicies, "network policies")
-	cluster := network.Prefixes(i.plan.To.PodCIDR)
-	for _, id := range i.SubnetIDs() {
-		subnet, _ := i.Find(id)
-		cluster = append(cluster, network.Prefixes(subnet.AddressPrefixes()...)...)
-	}
-	// Where the nodes' range is not known, any private range may hold them.
-	reachesIn := func(block netip.Prefix) bool {
-		return slices.ContainsFunc(cluster, block.Overlaps) || len(cluster) < 2 && network.Private(block) || block.Bits() == 0
-	}
-	for _, kind := range []struct {
-		code    finding.Code
-		message string
-		match   func(aks.Policy) bool
-	}{
-		{finding.CiliumIPBlock, "An ipBlock that covers pods or nodes is in: %s.", func(p aks.Policy) bool {
-			return slices.ContainsFunc(network.Prefixes(p.IPBlocks...), reachesIn)
-		}},
-		{finding.CiliumPorts, "A named port is in: %s.", func(p aks.Policy) bool { return p.NamedPort }},
-		{finding.CiliumPorts, "An endPort, which needs Kubernetes 1.32, is in: %s.", func(p aks.Policy) bool { return p.EndPort && aks.Older(i.Version(), "1.32") }},
-		{finding.CiliumImplicitAllows, "Traffic to a pod's own node becomes subject to: %s.", func(p aks.Policy) bool { return p.Egress }},
-	} {
-		if names := policies(inside, kind.match); len(names) > 0 {
-			i.add(i.about(kind.code, kind.message, some(names)))
-		}
-	}
-	if len(inside.Policies) == 0 {
-		return
-	}
-	exposed := xslices.Filter(i.inside(aks.TopicServices, "exposed services").ExposedServices, func(service string) bool {
-		namespace, _, _ := strings.Cut(service, "/")
-		return len(policies(inside, func(p aks.Policy) bool { return p.Ingress && strings.HasPrefix(p.Name, namespace+"/") })) > 0
-	})
-	if len(exposed) > 0 {
-		i.add(i.about(finding.CiliumImplicitAllows, "Outside traffic to these services becomes subject to the policies of their namespaces: %s.", some(exposed)))
-	}
-}
-
 func (i *inspection) ciliumBehaviour() {
 	i.add(i.about(finding.CiliumBehaviour, "kube-proxy goes away, and policy does not apply to pods on the host's network."))
-	// The mode Preferred installs LocalDNS in some versions only, which the state tells.
-	localDNS := func(p aks.Pool) bool {
-		return p.Property("localDNSProfile.mode").Is("Required") || p.Property("localDNSProfile.state").Is("Enabled")
-	}
-	if pools := poolNames(i.Cluster, localDNS); pools != "" {
+	if pools := poolNames(i.Cluster, aks.Pool.LocalDNS); pools != "" && i.known().Inventory == nil {
 		i.add(i.about(finding.CiliumImplicitAllows, "LocalDNS runs on %s, and pods under an egress policy will need a rule to reach it.", pools))
 	}
 }

@@ -15,7 +15,7 @@ var stateChecks = checks{func(*Plan) bool { return true }, []func(*inspection){
 }}
 
 var updateChecks = checks{hasSteps, []func(*inspection){
-	(*inspection).power, (*inspection).manager, (*inspection).version, (*inspection).enforcement, (*inspection).calico,
+	(*inspection).power, (*inspection).manager, (*inspection).version, (*inspection).enforcement, (*inspection).calico, (*inspection).flows,
 	(*inspection).locks, (*inspection).disruptionPolicy, (*inspection).servicePrincipal, (*inspection).images,
 }}
 

@@ -60,6 +60,19 @@ type Plan struct {
 // NewPlan plans a migration and runs every check on it. The journal is that of
 // an earlier run, or nil.
 func NewPlan(c *aks.Cluster, goal Goal, journal *Journal) *Plan {
+	p := aim(c, goal, journal)
+	if len(p.Preflight) == 0 {
+		p.chooseSteps(c, journal)
+		p.Preflight = preflight(c, p, journal)
+	}
+	return p
+}
+
+// Ends returns the plan of a migration with neither steps nor checks. Its Preflight only says
+// why the goal cannot be reached, if it cannot.
+func Ends(c *aks.Cluster, goal Goal) *Plan { return aim(c, goal, nil) }
+
+func aim(c *aks.Cluster, goal Goal, journal *Journal) *Plan {
 	from := c.Network()
 	p := &Plan{Cluster: c.ID(), From: from, To: from, Steps: []Step{}, goal: goal, engineBefore: from.Engine}
 	p.Underway = underway(c, journal)
@@ -83,11 +96,12 @@ func NewPlan(c *aks.Cluster, goal Goal, journal *Journal) *Plan {
 	if p.To.Mode != from.Mode {
 		p.choosePodCIDR(c, goal.PodCIDR)
 	}
-
 	p.Preflight = deadEnds(c, p)
-	if len(p.Preflight) > 0 {
-		return p
-	}
+	return p
+}
+
+func (p *Plan) chooseSteps(c *aks.Cluster, journal *Journal) {
+	from, goal := p.From, p.goal
 	actions := route(from, p.To)
 	switch has := c.UserIdentity(); {
 	case has == "" && goal.Identity != "":
@@ -113,8 +127,6 @@ func NewPlan(c *aks.Cluster, goal Goal, journal *Journal) *Plan {
 		step.Unenforced = p.engineBefore != aks.NoEngine && (at.Engine == aks.NoEngine || at.Engine != step.After.Engine)
 		p.Steps, at = append(p.Steps, step), step.After
 	}
-	p.Preflight = preflight(c, p, journal)
-	return p
 }
 
 // Settings returns those of all steps, from where the cluster is to where it ends.

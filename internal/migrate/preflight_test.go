@@ -41,7 +41,7 @@ func set(path, json string) change   { return with(edits{path: json}) }
 func to(goal Goal) change            { return func(s *scene) { s.goal = goal } }
 func pods(cidr string) change        { return func(s *scene) { s.goal.PodCIDR = netip.MustParsePrefix(cidr) } }
 func inside(facts aks.Inside) change { return func(s *scene) { s.c.Inside = &facts } }
-func policy(p aks.Policy) change     { return inside(aks.Inside{Policies: []aks.Policy{p}}) }
+func summarized(p aks.Policy) change { return inside(aks.Inside{Policies: []aks.Policy{p}}) }
 
 func related(name, path, json string) change {
 	return func(s *scene) { s.c = testenv.EditRelated(s, s.c, name, edits{path: json}) }
@@ -268,8 +268,8 @@ var cases = []struct {
 	{finding.GatewayForContainers, blocker, all(gatewaySubnet("10.20.4.0/23", containersRole), controller(aks.ALB, "1.8.0")), gatewaySubnet("10.20.4.0/23", containersRole)},
 	{finding.GatewayForContainers, warning, all(gatewaySubnet("10.20.4.0/24", containersRole), controller(aks.ALB, "1.7.9")), nothing},
 
-	{finding.EngineUnknown, blocker, all(from(aks.Kubenet, aks.NoEngine), toOverlay, policy(aks.Policy{Name: "a/b"})), all(from(aks.Kubenet, aks.NoEngine), toOverlay)},
-	{finding.EngineUnknown, blocker, all(from(aks.Overlay, aks.NoEngine), toOverlay, policy(aks.Policy{Name: "a/b"})), nodeSubnet},
+	{finding.EngineUnknown, blocker, all(from(aks.Kubenet, aks.NoEngine), toOverlay, summarized(aks.Policy{Name: "a/b"})), all(from(aks.Kubenet, aks.NoEngine), toOverlay)},
+	{finding.EngineUnknown, blocker, all(from(aks.Overlay, aks.NoEngine), toOverlay, summarized(aks.Policy{Name: "a/b"})), nodeSubnet},
 	{finding.EngineUnknown, blocker, all(lastStepLeft, calicoRemnants), lastStepLeft},
 	{finding.EngineUnknown, blocker, all(from(aks.Kubenet, aks.NoEngine), toOverlay, calicoRemnants), all(lastStepLeft, calicoRemnants, to(Goal{To: Overlay, Engine: aks.NoEngine}))},
 	{finding.EngineUnknown, warning, all(lastStepLeft, offline), all(from(aks.Overlay, aks.Calico), toOverlay, offline)},
@@ -278,16 +278,16 @@ var cases = []struct {
 	{finding.NotChecked, warning, all(lastStepLeft, unasked(aks.TopicRemnants)), lastStepLeft},
 	{finding.NotChecked, unchecked, all(lastStepLeft, forbidden(aks.TopicCalico)), all(lastStepLeft, forbidden(aks.TopicCalico), set("networkProfile.networkPolicy", "null"))},
 	{finding.PolicyEnforcement, blocker, all(forbidden(aks.TopicCalico), isolated), forbidden(aks.TopicCalico)},
-	{finding.PolicyEnforcement, blocker, policy(aks.Policy{Name: "a/b"}), all(from(aks.NodeSubnet, aks.Cilium), toOverlay, policy(aks.Policy{Name: "a/b"}))},
-	{finding.PolicyEnforcement, blocker, all(from(aks.Kubenet, aks.NoEngine), policy(aks.Policy{Name: "a/b"})), all(nodeSubnet, policy(aks.Policy{Name: "a/b"}))},
+	{finding.PolicyEnforcement, blocker, summarized(aks.Policy{Name: "a/b"}), all(from(aks.NodeSubnet, aks.Cilium), toOverlay, summarized(aks.Policy{Name: "a/b"}))},
+	{finding.PolicyEnforcement, blocker, all(from(aks.Kubenet, aks.NoEngine), summarized(aks.Policy{Name: "a/b"})), all(nodeSubnet, summarized(aks.Policy{Name: "a/b"}))},
 	{finding.CalicoChanges, warning, from(aks.Overlay, aks.Calico), from(aks.Overlay, aks.NPM)},
 	{finding.CalicoOnlyPolicies, warning, inside(aks.Inside{CalicoPolicies: []string{"deny"}}), all(toOverlay, inside(aks.Inside{CalicoPolicies: []string{"deny"}}))},
 	{finding.CiliumWindows, blocker, all(windowsNodes, to(Goal{To: Cilium})), windowsNodes},
 	{finding.AutoProvisioning, blocker, all(from(aks.Overlay, aks.NoEngine), set("nodeProvisioningProfile.mode", `"Auto"`)), all(nodeSubnet, set("nodeProvisioningProfile.mode", `"Auto"`))},
-	{finding.CiliumIPBlock, warning, policy(aks.Policy{IPBlocks: []string{"0.0.0.0/0"}}), policy(aks.Policy{IPBlocks: []string{"10.99.0.0/16"}})},
-	{finding.CiliumPorts, warning, policy(aks.Policy{NamedPort: true}), policy(aks.Policy{EndPort: true})},
-	{finding.CiliumPorts, warning, all(policy(aks.Policy{EndPort: true}), set("currentKubernetesVersion", `"1.31.0"`)), all(toOverlay, policy(aks.Policy{NamedPort: true}))},
-	{finding.CiliumImplicitAllows, warning, policy(aks.Policy{Egress: true}), policy(aks.Policy{Ingress: true})},
+	{finding.CiliumIPBlock, warning, summarized(aks.Policy{IPBlocks: []string{"0.0.0.0/0"}}), summarized(aks.Policy{IPBlocks: []string{"10.99.0.0/16"}})},
+	{finding.CiliumPorts, warning, summarized(aks.Policy{NamedPort: true}), summarized(aks.Policy{EndPort: true})},
+	{finding.CiliumPorts, warning, all(summarized(aks.Policy{EndPort: true}), set("currentKubernetesVersion", `"1.31.0"`)), all(toOverlay, summarized(aks.Policy{NamedPort: true}))},
+	{finding.CiliumImplicitAllows, warning, summarized(aks.Policy{Egress: true}), summarized(aks.Policy{Ingress: true})},
 	{
 		finding.CiliumImplicitAllows, warning,
 		inside(aks.Inside{Policies: []aks.Policy{{Name: "shop/p", Ingress: true}}, ExposedServices: []string{"shop/web"}}),
@@ -298,7 +298,7 @@ var cases = []struct {
 	{finding.CiliumBehaviour, info, nothing, toOverlay},
 
 	{finding.CiliumNodeLocalDNS, warning, agent(aks.NodeLocalDNS), all(agent(aks.NodeLocalDNS), toOverlay)},
-	{finding.CiliumAmbient, warning, all(agent(aks.Ztunnel), isolated), all(policy(aks.Policy{Egress: true}), agent(aks.Ztunnel))},
+	{finding.CiliumAmbient, warning, all(agent(aks.Ztunnel), isolated), all(summarized(aks.Policy{Egress: true}), agent(aks.Ztunnel))},
 	{finding.CiliumAmbient, warning, all(agent(aks.Ztunnel), isolated), all(agent(aks.NodeLocalDNS), isolated)},
 	{finding.CiliumPodIdentity, warning, set("podIdentityProfile.enabled", "true"), all(set("podIdentityProfile.enabled", "true"), toOverlay)},
 	{finding.CiliumPodIdentity, warning, agent(aks.PodIdentity), set("podIdentityProfile.enabled", "false")},

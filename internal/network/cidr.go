@@ -1,4 +1,4 @@
-// Package network reasons about IPv4 address ranges and security rules as Azure
+// Package network reasons about address ranges and security rules as Azure
 // does.
 package network
 
@@ -25,12 +25,8 @@ const nodeBits = 24
 // Prefixes returns the IPv4 ranges and addresses among texts.
 func Prefixes(texts ...string) (prefixes []netip.Prefix) {
 	for _, text := range texts {
-		p, err := netip.ParsePrefix(text)
-		if err != nil {
-			p, err = netip.ParsePrefix(text + "/32")
-		}
-		if err == nil && p.Addr().Is4() {
-			prefixes = append(prefixes, p.Masked())
+		if p, err := ParseRange(text); err == nil && p.Addr().Is4() {
+			prefixes = append(prefixes, p)
 		}
 	}
 	return prefixes

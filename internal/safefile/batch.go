@@ -72,6 +72,11 @@ func (b *Batch) Commit(say func(format string, args ...any)) error {
 	if err := os.MkdirAll(b.dir, 0o755); err != nil {
 		return err
 	}
+	for _, c := range b.changes {
+		if err := os.MkdirAll(filepath.Dir(c.Path), 0o755); err != nil {
+			return err
+		}
+	}
 	if err := Apply(b.changes...); err != nil {
 		return err
 	}

@@ -15,7 +15,10 @@ var severityStyles = map[finding.Severity]Style{
 
 // Findings writes each finding with its evidence and remedy. Neighbours that
 // differ only in their evidence share a heading.
-func (w *Writer) Findings(list finding.List) {
+func (w *Writer) Findings(list finding.List) { w.FindingsWith(list, func(finding.Finding) {}) }
+
+// FindingsWith is [Writer.Findings] with a function that may write more evidence after each message.
+func (w *Writer) FindingsWith(list finding.List, evidence func(finding.Finding)) {
 	alike := func(i, j int) bool {
 		if i < 0 || j >= len(list) {
 			return false
@@ -32,6 +35,7 @@ func (w *Writer) Findings(list finding.List) {
 			f.Message = fmt.Sprintf("%s:%d: %s", f.File, f.Line, f.Message)
 		}
 		w.Prose("  ", "%s", f.Message)
+		evidence(list[i])
 		if !alike(i, i+1) {
 			w.Prose("  → ", "%s", f.Remedy)
 		}

@@ -1,0 +1,91 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/akshift/akshift/internal/aks"
+	"github.com/akshift/akshift/internal/migrate"
+	"github.com/akshift/akshift/internal/policy"
+)
+
+type policyCommand struct {
+	command
+	policy.Options
+	source source
+	goal   goalFlags
+	kube   kubeFlags
+	accept acceptance
+}
+
+func newPolicy(a *app) *cobra.Command {
+	o := &policyCommand{command: command{app: a}}
+	o.cmd = &cobra.Command{
+		Use:   "policy CLUSTER [PATH...] --to overlay|cilium",
+		Short: "Say which connections a migration cuts, and write the policies that keep them",
+		Long: `Work out who may reach whom on which port, before and after a migration, and
+report each flow that is cut or opened, with the policy and line that cause it.
+The exit code is 1 if there is one, and 3 if some flows could not be compared.
+
+Policies, workloads, namespaces and Services come from the manifests at each PATH,
+which needs no login. With no PATH they come from the cluster, or from a snapshot
+that was taken with --inside. Nothing is written to the cluster.
+
+--dir writes the fix: NetworkPolicies to apply before the migration into the
+folder before, and what needs Cilium's own kinds into the folder after.`,
+		Example: `  akshift policy rg-payments-prod/payments-prod --to cilium --dir fix
+
+  # In a pull request, with no login
+  akshift policy payments.json clusters/payments --to cilium -o markdown
+
+  # As a matrix of namespaces
+  akshift policy payments.json --to cilium -o html > flows.html`,
+		Args: takes(1, math.MaxInt, "a CLUSTER, and any number of PATHs"),
+		RunE: a.runs(o.run),
+	}
+	o.goal.declareNetwork(o.cmd)
+	oneOf(o.cmd, &o.Engine, "from", "the policy `ENGINE` to compare with; by default the cluster's own", aks.Calico, aks.NPM, aks.NoEngine)
+	o.cmd.Flags().StringVar(&o.Dir, "dir", "", "write the fix into this `FOLDER`")
+	o.cmd.Flags().BoolVar(&o.Force, "force", false, "overwrite files of the fix whose content differs")
+	o.kube.declare(o.cmd, "the cluster, by default one that leads to it, or else credentials from Azure")
+	o.accept.declare(o.cmd)
+	o.accept.declareAllowUnchecked(o.cmd)
+	o.output.declare(o.cmd, formatMarkdown, formatHTML)
+	o.source.declare(a, o.cmd)
+	return o.cmd
+}
+
+func (o *policyCommand) check(args []string) error {
+	switch {
+	case o.goal.To == "":
+		return usagef("say where the cluster goes, with --to overlay or --to cilium")
+	case args[0] == stdin && slices.Contains(args[1:], stdin):
+		return usagef("only one of the cluster and the manifests can come from standard input")
+	}
+	return cmp.Or(o.goal.parse(), only(o.cmd, o.Dir != "", "--dir", "force"),
+		only(o.cmd, len(args) == 1, "the cluster's own policies, not for a PATH", "context", "kubeconfig"))
+}
+
+func (o *policyCommand) run(ctx context.Context, args []string) error {
+	if err := o.check(args); err != nil {
+		return err
+	}
+	c, err := o.source.cluster(ctx, args[0])
+	if err != nil {
+		return err
+	}
+	ends := migrate.Ends(c, o.goal.Goal)
+	o.Migration, o.Obstacles = policy.Migration{Cluster: c, From: ends.From, To: ends.To}, ends.Preflight
+	o.Paths, o.Overrides = args[1:], o.accept.Overrides
+	inspect := func(ctx context.Context, c *aks.Cluster) { o.kube.inspector(&o.source)(ctx, c) }
+	result, err := policy.Run(ctx, o.Options, policy.Deps{Inspect: inspect, Stdin: o.In, Progress: o.Err})
+	if err != nil {
+		return err
+	}
+	return errors.Join(o.show(result), result.Findings.Err())
+}

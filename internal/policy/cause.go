@@ -1,0 +1,201 @@
+package policy
+
+import (
+	"slices"
+
+	"github.com/akshift/akshift/internal/aks"
+	"github.com/akshift/akshift/internal/finding"
+	"github.com/akshift/akshift/internal/xslices"
+)
+
+// Cause is the difference between two networks that changes a flow.
+type Cause string
+
+// The causes.
+const (
+	IPBlock           Cause = "ip-block"
+	PodRange          Cause = "pod-range"
+	OwnNode           Cause = "own-node"
+	LoadBalancer      Cause = "load-balancer"
+	NamedPort         Cause = "named-port"
+	EndPort           Cause = "end-port"
+	SCTP              Cause = "sctp"
+	IdentityLabel     Cause = "identity-label"
+	NamespaceSelector Cause = "namespace-selector"
+	PolicyTypes       Cause = "policy-types"
+	CalicoKind        Cause = "calico-kind"
+	CiliumKind        Cause = "cilium-kind"
+	Enforcement       Cause = "enforcement"
+	// TheFix is for a flow that a policy of the fix changes, where another part of it is missing.
+	TheFix Cause = "fix"
+)
+
+// explanation is what there is to say of a cause.
+type explanation struct {
+	// why completes a sentence, and remedy says what to do where the fix does nothing.
+	why, remedy string
+	// guess, if the cause may rest on one, says what is not established.
+	guess string
+	// code is the one under which migrate reports it, if no other check of migrate does.
+	code finding.Code
+}
+
+var explanations = map[Cause]explanation{
+	IPBlock: {
+		why:    "Under Cilium an ipBlock never matches a pod or a node",
+		remedy: "Select the pods that it is meant for by their labels. Nodes need the entities host and remote-node in a CiliumNetworkPolicy.",
+		code:   finding.CiliumIPBlock,
+	},
+	PodRange: {
+		why:    "Pods get addresses in another range, which an ipBlock treats differently",
+		remedy: "Select pods by their labels, and keep the new pod range out of the block with except.",
+		code:   finding.PolicyPodRange,
+	},
+	OwnNode: {
+		why:    "Azure NPM always lets a pod reach its own node, and other engines apply egress policy to that",
+		remedy: "Allow the nodes: under Cilium with the entity host, and under Calico with an ipBlock.",
+		code:   finding.CiliumImplicitAllows,
+	},
+	LoadBalancer: {
+		why:    "Engines differ in how ingress policy applies to a Service with externalTrafficPolicy: Cluster",
+		remedy: "Allow the target port from any source, or set externalTrafficPolicy: Local and allow the clients' ranges.",
+		guess:  "whether Calico and Cilium see a node or the client as the source of a load balancer's traffic",
+		code:   finding.CiliumImplicitAllows,
+	},
+	NamedPort: {
+		why:    "For egress Cilium gives a port's name one number in the whole cluster, and skips a name that has several",
+		remedy: "Replace the port's name with its number.",
+		code:   finding.CiliumPorts,
+	},
+	EndPort: {
+		why:    "Before Kubernetes " + portRangesSince + " AKS has a Cilium that ignores endPort",
+		remedy: "Upgrade Kubernetes first, or list the ports.",
+		code:   finding.CiliumPorts,
+	},
+	SCTP: {
+		why:    "Cilium carries no SCTP unless that is turned on",
+		remedy: "Stay with Calico, or move that traffic to another protocol.",
+		guess:  "whether AKS has SCTP off, as Microsoft's test settings do",
+		code:   finding.CiliumPorts,
+	},
+	IdentityLabel: {
+		why:    "Cilium does not see labels such as statefulset.kubernetes.io/pod-name and pod-template-hash",
+		remedy: "Select by another label.",
+		guess:  "whether AKS keeps Cilium's default list of such labels",
+		code:   finding.CiliumSelectors,
+	},
+	NamespaceSelector: {
+		why:    "Under Cilium a namespaceSelector with only NotIn or DoesNotExist also matches nodes and outside addresses",
+		remedy: "Add the expression {key: kubernetes.io/metadata.name, operator: Exists} to it.",
+		guess:  "whether AKS keeps Cilium 1.18's default of not tying selectors to the local cluster",
+		code:   finding.CiliumSelectors,
+	},
+	PolicyTypes: {
+		why:    "Cilium applies the rules of a direction that policyTypes leaves out",
+		remedy: "Delete those rules, which do nothing today, or add their direction to policyTypes.",
+		code:   finding.CiliumSelectors,
+	},
+	CalicoKind: {
+		why:    "Only Calico enforces this kind",
+		remedy: "Rewrite it as a NetworkPolicy or a CiliumNetworkPolicy.",
+	},
+	CiliumKind: {
+		why:    "Only Cilium enforces this kind",
+		remedy: "See that it says what is meant.",
+	},
+	Enforcement: {
+		why:    "Only one side of the migration has a policy engine",
+		remedy: "See that the policy says what is meant. To compare with an engine that the cluster had, pass --from.",
+	},
+	TheFix: {why: "The fix has this policy, and not all that it needs beside it"},
+}
+
+// blamed is a reason, and the ports that change for it.
+type blamed struct {
+	reason
+	ports ports
+}
+
+// blame finds the rules that change some ports of a cell: first denials that apply on one side only,
+// then such allows, and for the rest the policies that isolate the pod.
+func (c *comparison) blame(p *profile, cell *cell, change Change, changed ports) (all []blamed) {
+	if len(changed) == 0 {
+		return nil
+	}
+	has := change.allowedIn()
+	matched := [2][]clause{p.matched(cell, before), p.matched(cell, after)}
+	add := func(r *rule, cause Cause, some ports) {
+		if len(some) > 0 {
+			all = append(all, blamed{reason{change: change, cause: cause, rule: r, guess: explanations[cause].guess != ""}, some})
+		}
+	}
+	if c.engines[has.other()].cilium() { // Unless a rule asks for SCTP, its loss is not worth a word.
+		for _, cl := range matched[has] {
+			if cl.namesSCTP && cl.action == allow {
+				add(cl.rule, SCTP, changed.intersect(cl.ports).intersect(sctp.all()))
+			}
+		}
+		changed = changed.minus(sctp.all())
+	}
+	for _, round := range []struct {
+		when    phase
+		actions []action
+	}{{has.other(), []action{deny}}, {has, []action{allow, pass}}, {has.other(), []action{isolate}}} {
+		rest := changed
+		for _, cl := range matched[round.when] {
+			if slices.Contains(round.actions, cl.action) {
+				some := changed.intersect(cl.ports).minus(portsOf(cl.rule, matched[round.when.other()]))
+				add(cl.rule, c.causeOf(p, cell, cl, round.when, some), some)
+				rest = rest.minus(some)
+			}
+		}
+		changed = rest
+	}
+	for _, cl := range matched[has.other()] {
+		if cl.action == isolate {
+			add(cl.rule, OwnNode, changed)
+		}
+	}
+	return all
+}
+
+// portsOf returns those of a rule among some clauses.
+func portsOf(r *rule, clauses []clause) (all ports) {
+	for _, cl := range clauses {
+		if cl.rule == r {
+			all = all.union(cl.ports)
+		}
+	}
+	return all
+}
+
+// causeOf says why a clause matches some ports of a cell in one phase, and not in the other.
+func (c *comparison) causeOf(p *profile, cell *cell, cl clause, when phase, some ports) Cause {
+	there := c.engines[when.other()]
+	same, applies := xslices.Find(p.clauses[when.other()], func(other clause) bool { return other.rule == cl.rule })
+	switch {
+	case there.kind == aks.NoEngine:
+		return Enforcement
+	case cl.only == aks.Calico && !there.reads(cl.rule):
+		return CalicoKind
+	case cl.policy.isFix() && !applies:
+		return TheFix
+	case cl.policy.dialect == aks.Cilium:
+		return CiliumKind
+	case !there.reads(cl.rule):
+		return PolicyTypes
+	case !applies:
+		return IdentityLabel
+	case same.boundRule.matches(cell.peer, cell.at[when.other()]) && some.overlaps(cl.rule.ports):
+		return EndPort
+	case same.boundRule.matches(cell.peer, cell.at[when.other()]):
+		return NamedPort
+	case cl.byLabel.Test(cell.peer) && cell.peer < firstPod:
+		return NamespaceSelector
+	case cl.byLabel.Test(cell.peer):
+		return IdentityLabel
+	case there.cilium():
+		return IPBlock
+	}
+	return PodRange
+}

@@ -1,0 +1,112 @@
+package policy
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+
+	"github.com/akshift/akshift/internal/manifest"
+	"github.com/akshift/akshift/internal/safefile"
+	"github.com/akshift/akshift/internal/xslices"
+)
+
+// Fix is the policies that keep the flows, and what comparing again with them showed.
+type Fix struct {
+	// Whole is set if every rule was evaluated, and with the fix no flow differs.
+	Whole bool `json:"whole"`
+	// Before counts the NetworkPolicies, and After the policies of Cilium's kinds.
+	Before int             `json:"before"`
+	After  int             `json:"after"`
+	Files  []safefile.Text `json:"files"`
+	// Remaining are the flows that differ with all of the fix.
+	Remaining []Flow `json:"remaining"`
+	// Meanwhile are those that differ once Cilium runs, until its own kinds are applied.
+	Meanwhile []Flow `json:"meanwhile"`
+	// Omitted are the rules that it does not keep whole.
+	Omitted []Omitted `json:"omitted"`
+
+	files []safefile.File
+}
+
+// Omitted is a rule that the fix does not keep whole.
+type Omitted struct {
+	Location
+	Reason string `json:"reason"`
+	// harmless is set if the rule has no say in what is allowed.
+	harmless bool
+}
+
+// fixFiles are those of a fix, by when they are to be applied.
+var fixFiles = [2]manifest.File{
+	before: {Name: "before/network-policies.yaml", Comment: "Apply these before the migration. They change no flow until then."},
+	after:  {Name: "after/cilium-policies.yaml", Comment: "Apply these as soon as Cilium runs. Their kinds do not exist before."},
+}
+
+// fix writes one, reads it back as it would anyone's policies, and compares the flows again.
+// An earlier fix among the policies is made anew, so that the files always hold all of it.
+func (a *analysis) fix(n *namer) (*Fix, error) {
+	own := slices.DeleteFunc(slices.Clone(a.policies), (*policy).isFix)
+	was, differences := a.was, a.differences
+	if len(own) < len(a.policies) {
+		was = a.engine(was.kind, before, own)
+		differences = slices.DeleteFunc(compare(was, a.engine(a.engines[after], after, own)), a.undecided)
+	}
+	f := newFixer(was, own)
+	f.mend(differences)
+	objects := f.objects()
+	fix := &Fix{Before: len(objects[before]), After: len(objects[after]), Meanwhile: []Flow{}}
+	var added [2][]*policy
+	for when, file := range fixFiles {
+		if file.Objects = objects[when]; len(file.Objects) == 0 {
+			continue
+		}
+		rendered := manifest.Render([]manifest.File{file})[0]
+		fix.files = append(fix.files, rendered)
+		var err error
+		if added[when], err = a.readBack(rendered); err != nil {
+			return nil, err
+		}
+	}
+	with := func(kind phase, policies ...[]*policy) []*difference {
+		return compare(was, a.engine(a.engines[kind], kind, slices.Concat(own, slices.Concat(policies...))))
+	}
+	if fix.Before > 0 {
+		if early := n.flows(with(before, added[before])); len(early) > 0 {
+			return nil, fmt.Errorf("the fix for %s would change a flow before the migration: %s", early[0].Policy, early[0])
+		}
+	}
+	remaining := differences
+	if len(fix.files) > 0 {
+		remaining = with(after, added[before], added[after])
+	}
+	if fix.After > 0 {
+		fix.Meanwhile = n.flows(slices.DeleteFunc(with(after, added[before]), a.undecided))
+	}
+	fix.Remaining, fix.Files = n.flows(slices.DeleteFunc(slices.Clone(remaining), a.undecided)), safefile.Texts(fix.files...)
+	fix.Omitted = xslices.Unique(f.omitted)
+	fix.Whole = len(remaining) == 0 && !slices.ContainsFunc(fix.Omitted, func(o Omitted) bool { return !o.harmless })
+	return fix, nil
+}
+
+func (a *analysis) readBack(file safefile.File) ([]*policy, error) {
+	objects, err := manifest.Read(file.Name, bytes.NewReader(file.Data))
+	if err != nil {
+		return nil, err
+	}
+	inv := &inventory{topology: a.topology, tiers: a.tiers}
+	if inv.readPolicies(objects); len(inv.unread) > 0 {
+		return nil, fmt.Errorf("the fix has a policy that cannot be read back: %s: %s", inv.unread[0].Subject, inv.unread[0].Message)
+	}
+	return inv.policies, nil
+}
+
+// toWrite returns the files for a folder. One that an earlier fix left there and this has not is emptied.
+func (f *Fix) toWrite(exists func(name string) bool) []safefile.File {
+	files := slices.Clone(f.files)
+	for _, file := range fixFiles {
+		if exists(file.Name) && !slices.ContainsFunc(files, func(own safefile.File) bool { return own.Name == file.Name }) {
+			files = append(files, safefile.File{Name: file.Name, Data: []byte("# The fix needs no policy here.\n")})
+		}
+	}
+	return files
+}

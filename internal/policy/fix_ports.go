@@ -1,0 +1,85 @@
+package policy
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/akshift/akshift/internal/xslices"
+)
+
+// maxListed is the longest range of ports that a fix lists one by one.
+const maxListed = 256
+
+// forCilium returns the ports that the cluster's Cilium can be given. An old one gets each port of
+// a range by itself, so the result is only for writing out.
+func (f *fixer) forCilium(r *rule, all ports) ports {
+	if !f.oldCilium {
+		return all
+	}
+	return xslices.FlatMap(all, func(p portRange) (listed ports) {
+		switch {
+		case p.whole():
+			return ports{p}
+		case p.last-p.first >= maxListed:
+			f.omit(r, fmt.Sprintf("Before Kubernetes %s a range of ports must be listed, and %s has more than %d.", portRangesSince, ports{p}, maxListed))
+			return nil
+		}
+		for number := p.first; number <= p.last; number++ {
+			listed = append(listed, p.protocol.port(number)...)
+		}
+		return listed
+	})
+}
+
+// numbered restates egress to a named port with numbers: for all of a selector's pods if they have
+// one number, and otherwise for each workload by its own labels.
+func (f *fixer) numbered(t traffic, name portName) (all []traffic) {
+	byNumber := map[int]selector{}
+	for _, peer := range t.pods {
+		if number, agreed := f.numberOf(peer, name); agreed {
+			byNumber[number] = append(byNumber[number], peer)
+			continue
+		}
+		for i := range f.workloadsOf(selector{peer}).EachSet() {
+			if number := f.endpoints[i].ports[name]; number != 0 {
+				byNumber[number] = append(byNumber[number], f.narrowed(peer, f.endpoints[i], name)...)
+			}
+		}
+	}
+	for number, pods := range byNumber {
+		all = append(all, traffic{subject: t.subject, peers: peers{pods: pods.and(everyPod)}, ports: name.protocol.port(number)})
+	}
+	slices.SortFunc(all, func(a, b traffic) int { return a.ports[0].first - b.ports[0].first })
+	return all
+}
+
+// numberOf returns the number that all pods of a term have for a name, if they have one, and it is not made up.
+func (f *fixer) numberOf(t term, name portName) (number int, agreed bool) {
+	pods := f.selected(selector{t}, false)
+	first, found := pods.NextSet(0)
+	if !found {
+		return 0, false
+	}
+	number = f.endpoints[first].ports[name]
+	_, madeUp := f.madeUp[name.protocol.port(number)[0]]
+	return number, number != 0 && !madeUp && f.numbers[name][number].IsSuperSet(pods)
+}
+
+// lastingLabels are those that a workload is least likely to change with its next release.
+var lastingLabels = []string{"app.kubernetes.io/name", "app", "k8s-app", "app.kubernetes.io/component", "component", "app.kubernetes.io/instance"}
+
+// narrowed adds a workload's labels to a term until all of its pods have the workload's number for a name.
+func (f *fixer) narrowed(t term, workload *endpoint, name portName) selector {
+	own := slices.DeleteFunc(workload.labels.term().of(ofPod), requirement.unspeakable)
+	rank := func(r requirement) uint { return uint(slices.Index(lastingLabels, r.key)) } // Not found is last.
+	slices.SortStableFunc(own, func(a, b requirement) int { return cmp.Compare(rank(a), rank(b)) })
+	t = append(slices.Clone(t), namespaceName.is(workload.labels[namespaceName]))
+	for _, r := range own {
+		t = append(t, r)
+		if _, agreed := f.numberOf(t, name); agreed {
+			return selector{t}
+		}
+	}
+	return nil
+}

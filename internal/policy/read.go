@@ -1,0 +1,222 @@
+package policy
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/akshift/akshift/internal/aks"
+	"github.com/akshift/akshift/internal/finding"
+	"github.com/akshift/akshift/internal/jsondoc"
+	"github.com/akshift/akshift/internal/kube"
+	"github.com/akshift/akshift/internal/manifest"
+	"github.com/akshift/akshift/internal/xslices"
+)
+
+// inventory is the objects of a cluster or of manifests, read.
+type inventory struct {
+	*topology
+	// complete is set if these are all that the cluster has.
+	complete bool
+	// declared counts all policies. Of those, policies holds what could be read, and ignored what no engine reads.
+	declared          int
+	policies, ignored []*policy
+	workloads         []aks.Workload
+	// namespaces holds the labels of those whose object was read.
+	namespaces map[string]labels
+	services   []*service
+	webhooks   []webhook
+	tiers      map[string]tier
+	sets       []networkSet
+
+	// unread says what could not be evaluated, and setAside what has no bearing on flows.
+	unread   finding.List
+	setAside []SetAside
+	// calicoUnread is set if a whole policy of Calico's could not be read, which may deny anything.
+	calicoUnread bool
+}
+
+// SetAside is a file or an object that has no part in the comparison.
+type SetAside struct {
+	Name   string `json:"name"`
+	Reason string `json:"reason"`
+}
+
+// groupKind names a kind in any version. Calico's two groups count as one.
+type groupKind struct{ group, kind string }
+
+const (
+	standardGroup = "networking.k8s.io"
+	calicoGroup   = "projectcalico.org"
+	ciliumGroup   = "cilium.io"
+)
+
+func kindOf(o kube.Object) groupKind {
+	return groupKind{strings.Replace(o.Ref().Group(), kube.CalicoGroup, calicoGroup, 1), o.Kind()}
+}
+
+// policyKinds has the reader of each kind of policy.
+var policyKinds = map[groupKind]struct {
+	dialect    aks.Engine
+	namespaced bool
+	read       func(*inventory, *policy) error
+}{
+	{standardGroup, "NetworkPolicy"}:     {"", true, (*inventory).readStandard},
+	{calicoGroup, "NetworkPolicy"}:       {aks.Calico, true, (*inventory).readCalico},
+	{calicoGroup, "GlobalNetworkPolicy"}: {aks.Calico, false, (*inventory).readCalico},
+	{ciliumGroup, ciliumKind}:            {aks.Cilium, true, (*inventory).readCilium},
+	{ciliumGroup, ciliumClusterwideKind}: {aks.Cilium, false, (*inventory).readCilium},
+}
+
+// contextKinds has the reader of each kind that policies refer to.
+var contextKinds = map[groupKind]func(*inventory, manifest.Object) error{
+	{"", "Namespace"}:                 (*inventory).readNamespace,
+	{"", "Service"}:                   (*inventory).readService,
+	{calicoGroup, "Tier"}:             (*inventory).readTier,
+	{calicoGroup, "NetworkSet"}:       (*inventory).readNetworkSet,
+	{calicoGroup, "GlobalNetworkSet"}: (*inventory).readNetworkSet,
+
+	{"admissionregistration.k8s.io", "ValidatingWebhookConfiguration"}: (*inventory).readWebhooks,
+	{"admissionregistration.k8s.io", "MutatingWebhookConfiguration"}:   (*inventory).readWebhooks,
+}
+
+// calicoNamespaces hold Calico itself, whose flows are not the user's.
+var calicoNamespaces = []string{"calico-system", "calico-apiserver", "tigera-operator"}
+
+func read(t *topology, objects []manifest.Object, workloads []aks.Workload) *inventory {
+	inv := &inventory{topology: t, namespaces: map[string]labels{}, tiers: map[string]tier{defaultTier.name: defaultTier}}
+	inv.workloads = xslices.Filter(workloads, func(w aks.Workload) bool { return !slices.Contains(calicoNamespaces, w.Namespace) })
+	var policies []manifest.Object
+	// A network set has the labels of its namespace, wherever that stands.
+	isNamespace := func(o manifest.Object) bool { return o.IsA(kube.Namespace) }
+	for _, o := range slices.Concat(xslices.Filter(objects, isNamespace), slices.DeleteFunc(slices.Clone(objects), isNamespace)) {
+		kind := kindOf(o.Object)
+		_, isPolicy := policyKinds[kind]
+		switch {
+		case slices.Contains(calicoNamespaces, o.Namespace()):
+			if isPolicy {
+				inv.skip(o, "It is a part of Calico itself.")
+			}
+		case isPolicy:
+			policies = append(policies, o)
+		case contextKinds[kind] != nil:
+			inv.cannotRead(o, contextKinds[kind](inv, o))
+		default:
+			inv.readOther(o)
+		}
+	}
+	inv.readPolicies(policies)
+	return inv
+}
+
+func (inv *inventory) readPolicies(objects []manifest.Object) {
+	seen := map[string]*policy{}
+	for _, o := range objects {
+		kind := policyKinds[kindOf(o.Object)]
+		p := &policy{Object: o, dialect: kind.dialect, tier: inv.tiers[defaultTier.name], order: standardOrder}
+		if kind.namespaced {
+			p.namespace = namespaceOf(o)
+		}
+		inv.declared++
+		if p.dialect != "" && !slices.Contains(inv.engines[:], p.dialect) {
+			inv.ignored = append(inv.ignored, p)
+			inv.skip(o, "Only "+p.dialect.Title()+" enforces it, and that runs neither before nor after.")
+			continue
+		}
+		if first := seen[p.String()]; first != nil {
+			if at := first.Place(nil); !first.Get("spec").Equal(p.Get("spec")) || !first.Get("specs").Equal(p.Get("specs")) {
+				inv.unread.Add(p.finding(finding.NotChecked, nil, "It differs from the one of this name at %s:%d, which was compared in its place.", at.File, at.Line).
+					Fix("Give only the paths of what one cluster runs, such as one overlay."))
+			}
+			continue
+		}
+		seen[p.String()] = p
+		if err := kind.read(inv, p); err != nil {
+			inv.cannotRead(o, err)
+			inv.calicoUnread = inv.calicoUnread || p.dialect == aks.Calico
+			continue
+		}
+		inv.policies = append(inv.policies, p)
+		for _, r := range xslices.UniqueBy(p.rules, func(r *rule) string { return r.field.String() + r.unread }) {
+			if r.unread != "" {
+				inv.unread.Add(p.finding(finding.NotChecked, r.field, "The rule %s was left out, as akshift does not evaluate %s.", fieldName(r.field), r.unread).
+					Fix("Work out by hand what that rule needs after the migration, then pass --allow-unchecked."))
+			}
+		}
+	}
+	slices.SortStableFunc(inv.policies, func(a, b *policy) int {
+		return cmp.Or(cmp.Compare(a.key(), b.key()), cmp.Compare(a.String(), b.String()))
+	})
+}
+
+// readOther accounts for an object of a kind that akshift does not read.
+func (inv *inventory) readOther(o manifest.Object) {
+	kind := kindOf(o.Object)
+	notEvaluated := func(message, remedy string) {
+		at := o.Place(nil)
+		inv.unread.Add(finding.New(finding.NotChecked, nameOf(o), "%s", message).At(at.File, at.Line).Fix("%s", remedy))
+	}
+	switch {
+	case kind.group == calicoGroup && strings.HasPrefix(kind.kind, "Staged"):
+		inv.skip(o, "Calico does not enforce a staged policy.")
+	case kind == groupKind{calicoGroup, "HostEndpoint"}:
+		notEvaluated("With it Calico guards a node itself. Those flows were not compared, and AKS documents no such thing for Cilium.",
+			"Guard the nodes with a network security group, then pass --allow-unchecked.")
+	case kind.group == "policy.networking.k8s.io":
+		notEvaluated("akshift does not evaluate this kind, which Calico may enforce and Cilium 1.18 does not.",
+			"Rewrite it as a CiliumClusterwideNetworkPolicy, then pass --allow-unchecked.")
+	case strings.HasSuffix(strings.ToLower(kind.kind), "networkpolicy"):
+		notEvaluated(fmt.Sprintf("akshift knows no kind %s in the apiVersion %q.", kind.kind, o.Ref().APIVersion),
+			"A standard policy is a NetworkPolicy of networking.k8s.io/v1. If this one is meant for something else, pass --allow-unchecked.")
+	case kind.kind == "HelmRelease", kind.group == "argoproj.io" && strings.Contains(o.Get("spec").String(), `"chart":`):
+		notEvaluated("It installs a Helm chart, whose policies and Services were not read.",
+			"Compare the cluster itself, by giving no PATH, or pipe the rendered chart in with - as a PATH. To go on without it, pass --allow-unchecked.")
+	case !o.IsA(kube.Pod) && !o.PodTemplate().Exists() && kind.kind != "":
+		inv.skip(o, "Its kind has no bearing on flows.")
+	}
+}
+
+func (inv *inventory) skip(o manifest.Object, reason string) {
+	inv.setAside = append(inv.setAside, SetAside{nameOf(o), reason})
+}
+
+// cannotRead notes an error, if there is one.
+func (inv *inventory) cannotRead(o manifest.Object, err error) {
+	if err == nil {
+		return
+	}
+	field, remedy := fieldOf(err), "Correct it, and run again."
+	if manifest.Variable.MatchString(o.At(field).Text()) {
+		remedy = "Fill in the variable, as with envsubst, and pipe the result in with - as a PATH."
+	}
+	at := o.Place(field)
+	inv.unread.Add(finding.New(finding.NotChecked, nameOf(o), "It was left out: %v.", err).At(at.File, at.Line).Fix("%s", remedy))
+}
+
+func (inv *inventory) readNamespace(o manifest.Object) error {
+	all := labelsOf(ofNamespace, kube.Texts(o.Get("metadata.labels")))
+	maps.Copy(all, inv.namespaces[o.Name()])
+	inv.namespaces[o.Name()] = all
+	return nil
+}
+
+// labelsOfNamespace returns those of any namespace. One that is only named still exists.
+func (inv *inventory) labelsOfNamespace(name string) labels {
+	all := labels{}
+	maps.Copy(all, inv.namespaces[name])
+	all[namespaceName] = name
+	return all
+}
+
+func namespaceOf(o manifest.Object) string { return cmp.Or(o.Namespace(), kube.DefaultNamespace) }
+
+func nameOf(o manifest.Object) string { return o.Kind() + " " + path.Join(o.Namespace(), o.Name()) }
+
+// finding starts one about a field of the policy.
+func (p *policy) finding(code finding.Code, field jsondoc.Path, format string, args ...any) finding.Finding {
+	at := p.Place(field)
+	return finding.New(code, p.key(), format, args...).At(at.File, at.Line)
+}

@@ -1,0 +1,91 @@
+package policy
+
+import (
+	"fmt"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/akshift/akshift/internal/aks"
+	"github.com/akshift/akshift/internal/finding"
+	"github.com/akshift/akshift/internal/ui"
+	"github.com/akshift/akshift/internal/xslices"
+)
+
+// These sentences are in each view of a result.
+
+// Title names the cluster and its migration.
+func (r *Result) Title() string {
+	title := fmt.Sprintf("%s: %s → %s", r.Cluster.Name(), r.From, r.To)
+	if r.To.PodCIDR != r.From.PodCIDR {
+		title += ", with pods in " + r.To.PodCIDR
+	}
+	return title
+}
+
+// Basis says what was compared, or is "" if nothing was.
+func (r *Result) Basis() string {
+	if !r.Compared {
+		return ""
+	}
+	from, rest := "the cluster", ""
+	if r.Read.FromFiles {
+		from, rest = "the manifests", " What else the cluster runs was not read."
+	}
+	if len(r.SetAside) > 0 {
+		rest += fmt.Sprintf(" `-o json` lists %s set aside.", ui.Count(len(r.SetAside), "input"))
+	}
+	return fmt.Sprintf("Compared %s from %s, with %s, %s and %s.%s", ui.Count(r.Read.Policies, "policy"), from,
+		ui.Count(r.Read.Workloads, "workload"), ui.Count(r.Read.Services, "Service"), ui.Count(r.Read.StandIns, "stand-in"), rest)
+}
+
+// Conclusion gives the verdict.
+func (r *Result) Conclusion() string {
+	verdict := r.Findings.Verdict()
+	policies := func(change Change) int {
+		return len(byPolicy(xslices.Filter(r.Flows, func(f Flow) bool { return f.Change == change })))
+	}
+	switch {
+	case len(r.Flows) > 0:
+		some := xslices.Filter(changes, func(c Change) bool { return policies(c) > 0 })
+		parts := xslices.Map(some, func(c Change) string { return fmt.Sprintf("%s by %s", c, ui.Count(policies(c), "policy")) })
+		return fmt.Sprintf("%s. Flows are %s.", verdict, strings.Join(parts, ", and "))
+	case verdict == finding.Unsafe:
+		return "Unsafe. The cluster cannot make this migration."
+	case r.Findings.Contains(finding.NotChecked) || verdict == finding.Undecided:
+		return fmt.Sprintf("%s. Not all flows could be compared.", verdict)
+	case !r.Compared:
+		return "Safe. There is no policy that an engine enforces."
+	case r.Steady && r.To.Engine == aks.NoEngine:
+		return "Safe. Nothing enforces the policies, before or after."
+	case r.Steady:
+		return "Safe. No flow differs, as the policies stay under " + r.To.Engine.Title() + "."
+	}
+	return "Safe. No flow differs."
+}
+
+// Summary says what the fix consists of, and what the check of it showed.
+func (r *Result) Summary() string {
+	f := r.Fix
+	if f.Before+f.After == 0 {
+		return "No added policy can keep these flows."
+	}
+	where := func(when phase) string {
+		if r.Dir == "" {
+			return ""
+		}
+		return " in " + filepath.ToSlash(filepath.Join(r.Dir, path.Dir(fixFiles[when].Name)))
+	}
+	var parts []string
+	if f.Before > 0 {
+		parts = append(parts, fmt.Sprintf("%s%s to apply before the migration", ui.Count(f.Before, "NetworkPolicy"), where(before)))
+	}
+	if f.After > 0 {
+		parts = append(parts, fmt.Sprintf("%s%s to apply as soon as Cilium runs", ui.Count(f.After, "Cilium policy"), where(after)))
+	}
+	check := "With it, no flow differs."
+	if !f.Whole {
+		check = "It is not whole."
+	}
+	return "The fix has " + strings.Join(parts, ", and ") + ". " + check
+}
