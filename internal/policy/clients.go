@@ -67,11 +67,11 @@ func (c *comparison) compareService(p *profile, pod uint, s *service, targets po
 		has := targets.intersect(cell.allowed[after])
 		for change, changed := range [...]ports{had.minus(has), has.minus(had)} {
 			for _, b := range c.blame(p, cell, changes[change], changed) {
-				if b.service = s; b.cause != Enforcement && b.cause != CalicoKind {
+				if b.service = s; b.cause == OwnNode || b.cause == IPBlock {
 					b.cause = LoadBalancer
 				}
 				for i, some := range [...]ports{b.ports.minus(doubtful), b.ports.intersect(doubtful)} {
-					b.guess = i == 1
+					b.guess = b.guess || i == 1
 					c.record(&shift{reason: b.reason}, pod, []uint{otherNodes}, some)
 				}
 			}

@@ -150,7 +150,13 @@ func (c *comparison) shifts(p *profile) (all []*shift) {
 	for _, cell := range p.cells {
 		for _, change := range changes {
 			has := change.allowedIn()
-			for _, b := range c.blame(p, cell, change, cell.allowed[has].minus(cell.allowed[has.other()])) {
+			changed := cell.allowed[has].minus(cell.allowed[has.other()])
+			if half, ok := otherHalf[cell.peer]; ok && len(changed) > 0 {
+				other := *cell
+				other.peer = half
+				changed = changed.intersect(c.engines[has].allowed(p.matched(&other, has), half, p.direction))
+			}
+			for _, b := range c.blame(p, cell, change, changed) {
 				all = append(all, &shift{reason: b.reason, peers: cell.peers, ports: b.ports, addresses: cell.addresses[has]})
 			}
 		}

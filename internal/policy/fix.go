@@ -50,7 +50,9 @@ func (f *fixer) mend(differences []*difference) {
 	if translating {
 		f.translate()
 	}
-	cuts := xslices.Filter(differences, func(d *difference) bool { return d.change == Cut && !(translating && d.rule.only == aks.Calico) })
+	cuts := xslices.Filter(differences, func(d *difference) bool {
+		return d.change == Cut && (d.rule.only == "" || d.rule.only == aks.Calico && !translating)
+	})
 	// The widest subjects go first, so that they spare the narrower ones a rule.
 	slices.SortStableFunc(cuts, func(a, b *difference) int {
 		return cmp.Or(len(a.rule.subject[0])-len(b.rule.subject[0]), byRule(a.rule, b.rule))
@@ -217,8 +219,8 @@ func (f *fixer) add(r *rule, a action, t traffic) {
 		all = append(all, xslices.FlatMap(t.names, func(name portName) []traffic { return f.numbered(t, name) })...)
 	}
 	for _, t := range all {
-		if f.toCilium() && !t.ports.all() {
-			t.ports = f.forCilium(r, t.ports.minus(sctp.all()))
+		if !t.ports.all() {
+			t.ports = f.listable(r, t.ports)
 		}
 		if !t.empty() {
 			f.pieces = append(f.pieces, piece{t, r, a})

@@ -11,10 +11,13 @@ import (
 // maxListed is the longest range of ports that a fix lists one by one.
 const maxListed = 256
 
-// forCilium returns the ports that the cluster's Cilium can be given. An old one gets each port of
-// a range by itself, so the result is only for writing out.
-func (f *fixer) forCilium(r *rule, all ports) ports {
-	if !f.oldCilium {
+// listable returns the ports that the engine after can be given in a list. An old Cilium gets each
+// port of a range by itself, so the result is only for writing out.
+func (f *fixer) listable(r *rule, all ports) ports {
+	if all = all.intersect(comparedPorts); f.toCilium() {
+		all = all.minus(sctp.all())
+	}
+	if !f.toCilium() || !f.oldCilium {
 		return all
 	}
 	return xslices.FlatMap(all, func(p portRange) (listed ports) {

@@ -162,9 +162,9 @@ func (t *topology) portsOf(p place, d direction) ports {
 	dns := t.localDNS && d == egress
 	switch {
 	case p == ownNode && dns:
-		return allPorts.minus(dnsPorts)
+		return comparedPorts.minus(dnsPorts)
 	case p != localDNSOnNode && p != localDNSAddress:
-		return allPorts
+		return comparedPorts
 	case dns:
 		return dnsPorts
 	}

@@ -19,6 +19,8 @@ const (
 	tcp protocol = iota
 	udp
 	sctp
+	// others stands for ICMP and the rest, so that a fix can tell a rule with no ports from one that lists all.
+	others
 )
 
 func (p protocol) String() string { return protocols[p] }
@@ -51,12 +53,13 @@ func (r portRange) whole() bool { return r.first == 1 && r.last == lastPort }
 type ports []portRange
 
 var (
-	allPorts = tcp.all().union(udp.all(), sctp.all())
-	dnsPorts = tcp.port(53).union(udp.port(53))
+	comparedPorts = tcp.all().union(udp.all(), sctp.all())
+	allPorts      = comparedPorts.union(others.all())
+	dnsPorts      = tcp.port(53).union(udp.port(53))
 )
 
-func (p ports) union(others ...ports) (merged ports) {
-	all := slices.Concat(p, slices.Concat(others...))
+func (p ports) union(more ...ports) (merged ports) {
+	all := slices.Concat(p, slices.Concat(more...))
 	slices.SortFunc(all, func(a, b portRange) int { return cmp.Or(int(a.protocol-b.protocol), a.first-b.first) })
 	for _, r := range all {
 		if n := len(merged) - 1; n >= 0 && merged[n].protocol == r.protocol && r.first <= merged[n].last+1 {
@@ -87,29 +90,28 @@ func (p ports) minus(q ports) ports {
 	if len(p) == 0 || len(q) == 0 {
 		return p
 	}
-	var others ports
+	var rest ports
 	for _, whole := range allPorts {
 		for _, r := range q.intersect(ports{whole}) {
 			if r.first > whole.first {
-				others = append(others, portRange{r.protocol, whole.first, r.first - 1})
+				rest = append(rest, portRange{r.protocol, whole.first, r.first - 1})
 			}
 			whole.first = r.last + 1
 		}
 		if whole.first <= lastPort {
-			others = append(others, whole)
+			rest = append(rest, whole)
 		}
 	}
-	return p.intersect(others)
+	return p.intersect(rest)
 }
 
 func (p ports) overlaps(q ports) bool { return len(p.intersect(q)) > 0 }
 
-// all reports whether p lacks nothing but SCTP, which few use and Cilium does not carry.
-func (p ports) all() bool { return len(p) >= 2 && p[0].whole() && p[1].whole() && p[1].protocol == udp }
+func (p ports) all() bool { return slices.Equal(p, allPorts) }
 
 // describe spells each range. A port that is among the names is spelled by its name.
 func (p ports) describe(names map[portRange]portName) []string {
-	if p.all() {
+	if len(comparedPorts.minus(p).minus(sctp.all())) == 0 { // Few use SCTP, and Cilium does not carry it.
 		return []string{"all ports"}
 	}
 	return xslices.Map(p, func(r portRange) string {

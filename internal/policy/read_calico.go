@@ -266,8 +266,11 @@ func readCalicoPorts(r *rule, written calicoRule) error {
 		}
 		r.ports, r.names, r.namesSCTP = r.ports.union(some.minus(not)), append(r.names, names...), asked && p == sctp
 	}
-	if written.Protocol.Exists() && !written.Protocol.Is(slices.Concat(protocols, protocolNumbers[:])...) {
-		r.unread = "the protocol " + written.Protocol.Text()
+	switch compared := slices.Concat(protocols, protocolNumbers[:]); {
+	case written.Protocol.Exists() && !written.Protocol.Is(compared...):
+		r.ports, r.unread = others.all(), "the protocol "+written.Protocol.Text()
+	case !written.Protocol.Exists() && len(written.Destination.Ports) == 0 && (r.action != allow || !written.NotProtocol.Exists()):
+		r.ports = r.ports.union(others.all())
 	}
 	return nil
 }

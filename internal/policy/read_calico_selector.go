@@ -92,11 +92,11 @@ func (p *selectorParser) and() selector {
 }
 
 func (p *selectorParser) not(s selector) selector {
-	others, ok := everyPod.without(s, selector.product)
+	rest, ok := everyPod.without(s, selector.product)
 	if !ok {
 		p.fail(errTooIntricate)
 	}
-	return others
+	return rest
 }
 
 func (p *selectorParser) operand() selector {

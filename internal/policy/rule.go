@@ -154,6 +154,9 @@ const (
 	firstPod
 )
 
+// otherHalf leads from each place of LocalDNS to the other. A query needs both.
+var otherHalf = map[place]place{localDNSOnNode: localDNSAddress, localDNSAddress: localDNSOnNode}
+
 // places is a set of them.
 type places uint
 

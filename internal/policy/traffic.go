@@ -97,10 +97,10 @@ func (t traffic) minus(u traffic) (rest []traffic, ok bool) {
 // maxPieces bounds what one rule may be split into.
 const maxPieces = 32
 
-// without returns what is in none of the others, unless that takes too many pieces.
-func (t traffic) without(others []traffic) (pieces []traffic, ok bool) {
+// without returns what is in none of some other traffic, unless that takes too many pieces.
+func (t traffic) without(all []traffic) (pieces []traffic, ok bool) {
 	pieces = slices.DeleteFunc([]traffic{t}, traffic.empty)
-	for _, u := range others {
+	for _, u := range all {
 		var next []traffic
 		for _, piece := range pieces {
 			rest, ok := piece.minus(u)

@@ -46,7 +46,7 @@ type world struct {
 }
 
 // maxEndpoints bounds the workloads and stand-ins, since each pair of them is compared.
-const maxEndpoints = 25_000
+const maxEndpoints = 15_000
 
 var errTooLarge = fmt.Errorf("the workloads and the selectors of the policies make more than %d endpoints", maxEndpoints)
 

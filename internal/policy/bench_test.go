@@ -1,0 +1,77 @@
+package policy
+
+import (
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/akshift/akshift/internal/aks"
+	"github.com/akshift/akshift/internal/ui"
+)
+
+// largeCluster spells workloads that each have their own labels and port, 20 to a namespace, and half
+// as many policies. Of every ten policies one denies all, and three have an ipBlock that holds pods.
+func largeCluster(workloads int, engine aks.Engine) string {
+	random := rand.New(rand.NewPCG(1, 2))
+	key := func(i int) string { return fmt.Sprintf("team-%d/app-%d", i/20, i) }
+	selector := func(i int) string { return fmt.Sprintf("{matchLabels: {app: app-%d}}", i) }
+	peer := func() string {
+		i := random.IntN(workloads)
+		return fmt.Sprintf("{namespaceSelector: {matchLabels: {team: team-%d}}, podSelector: %s}", i/20, selector(i))
+	}
+	var text strings.Builder
+	for i := range workloads {
+		if i%20 == 0 {
+			text.WriteString(namespace(fmt.Sprint("team-", i/20), fmt.Sprint("team: team-", i/20)))
+			text.WriteString(serviceOf(key(i+2), fmt.Sprintf("type: LoadBalancer, selector: {app: app-%d}, ports: [{port: 443, targetPort: http}]", i+2)))
+		}
+		text.WriteString(pod(key(i), fmt.Sprintf("app: app-%d, tier: tier-%d", i, i%3), "", fmt.Sprint("http ", 1024+i)))
+		own := "podSelector: " + selector(i)
+		switch i % 20 {
+		case 0:
+			text.WriteString(standard(key(i), "podSelector: {}, policyTypes: [Ingress]"))
+		case 2:
+			text.WriteString(standard(key(i), own+", ingress: [{from: [{ipBlock: {cidr: 10.0.0.0/8}}], ports: [{port: http}]}]"))
+		case 4, 6:
+			text.WriteString(standard(key(i), own+", policyTypes: [Egress], egress: [{to: [{ipBlock: {cidr: 0.0.0.0/0, except: [169.254.169.254/32]}}]}]"))
+		case 8, 10, 12, 14:
+			text.WriteString(standard(key(i), fmt.Sprintf("%s, ingress: [{from: [%s, %s], ports: [{port: http}]}], egress: [{to: [%s, %s]}, {to: [{ipBlock: {cidr: 198.18.%d.0/24}}]}]",
+				own, peer(), peer(), peer(), peer(), i%256)))
+		case 16:
+			text.WriteString(standard(key(i), own+", ingress: [{from: [{namespaceSelector: {}}], ports: [{port: http}]}]"))
+		case 18:
+			if engine == aks.Calico {
+				text.WriteString(calico(key(i), fmt.Sprintf(`selector: "app == 'app-%d'", ingress: [{action: Deny, source: {selector: "tier == 'tier-0'"}}, {action: Allow}]`, i)))
+			} else {
+				text.WriteString(standard(key(i), own+", ingress: [{from: [{podSelector: {}}]}]"))
+			}
+		}
+	}
+	return text.String()
+}
+
+// BenchmarkRun times all from reading the manifests to the checked fix, and the result as JSON.
+func BenchmarkRun(b *testing.B) {
+	for _, way := range [][2]aks.Network{calicoToCilium, npmToOverlay} {
+		for _, workloads := range []int{200, 2000} {
+			b.Run(fmt.Sprintf("%s/%d workloads with %d policies", way[0].Engine, workloads, workloads/2), func(b *testing.B) {
+				path := filepath.Join(b.TempDir(), "cluster.yaml")
+				if err := os.WriteFile(path, []byte(largeCluster(workloads, way[0].Engine)), 0o600); err != nil {
+					b.Fatal(err)
+				}
+				options, out := Options{Migration: migration(b, way, nil), Paths: []string{path}}, ui.NewWriter(io.Discard)
+				for b.Loop() {
+					r, err := Run(b.Context(), options, Deps{Progress: out})
+					if err != nil || r.Read.Policies != workloads/2 || r.Fix == nil || out.JSON(r) != nil {
+						b.Fatal(err, r.Read)
+					}
+					b.ReportMetric(float64(len(r.Flows)), "flows")
+				}
+			})
+		}
+	}
+}
