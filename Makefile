@@ -4,7 +4,7 @@ export CGO_ENABLED := 0
 
 MODULES := . e2e
 
-.PHONY: build test lint e2e e2e-proof e2e-aso bench fuzz docs dist release
+.PHONY: build test lint e2e e2e-proof e2e-aso cilium bench fuzz docs dist release
 
 build:
 	go build -trimpath -o bin/akshift ./cmd/akshift
@@ -34,6 +34,12 @@ e2e-aso: .tools/aso-controller
 
 .tools/aso-controller: e2e/go.mod
 	cd e2e && go build -gcflags='github.com/Azure/azure-service-operator/...=-N -l' -o ../$@ github.com/Azure/azure-service-operator/v2/cmd/controller
+
+# Cilium's policy engine takes minutes to build, so only this target builds and lints its module.
+cilium:
+	@scripts/install-tools golangci-lint
+	cd e2e/cilium && go vet . && golangci-lint run && go build -o $(CURDIR)/.tools/cilium-judge .
+	go test -count=1 -v -run Cilium ./internal/policy -cilium $(CURDIR)/.tools/cilium-judge
 
 bench:
 	@scripts/install-tools terraform time azurerm@4.74.0

@@ -40,7 +40,8 @@ type Inside struct {
 	// MasqConfigs are the ip-masq-agent ConfigMaps of kube-system.
 	MasqConfigs []string `json:"masqConfigs,omitempty"`
 	Policies    []Policy `json:"policies,omitempty"`
-	// Inventory is what it takes to compare flows. It is nil if the cluster has no policy.
+	// Inventory is what it takes to compare flows. It is nil if the cluster has no policy, and in a
+	// snapshot of the first release.
 	Inventory *Inventory `json:"inventory,omitempty"`
 	// CalicoPolicies are policies of kinds that only Calico enforces.
 	CalicoPolicies []string `json:"calicoPolicies,omitempty"`

@@ -26,7 +26,7 @@ type policyCommand struct {
 func newPolicy(a *app) *cobra.Command {
 	o := &policyCommand{command: command{app: a}}
 	o.cmd = &cobra.Command{
-		Use:   "policy CLUSTER [PATH...] --to overlay|cilium",
+		Use:   "policy CLUSTER [PATH...] --to TARGET",
 		Short: "Say which connections a migration cuts, and write the policies that keep them",
 		Long: `Work out who may reach whom on which port, before and after a migration, and
 report each flow that is cut or opened, with the policy and line that cause it.

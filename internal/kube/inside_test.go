@@ -92,7 +92,7 @@ func TestInside(t *testing.T) {
 			calico(http.StatusForbidden, list(item("shop/web"))),
 			aks.Inside{
 				Policies: plain, CalicoPolicies: []string{"shop/web"}, Remnants: []string{"crd.projectcalico.org"},
-				Unread: map[aks.Topic]string{aks.TopicCalico: "listing GlobalNetworkPolicy: Forbidden"},
+				Unread: map[aks.Topic]string{aks.TopicCalico: "listing GlobalNetworkPolicy: Forbidden", aks.TopicInventory: "listing GlobalNetworkPolicy: Forbidden"},
 			},
 		},
 		"without Calico its kinds need no permission": {
@@ -159,12 +159,14 @@ func TestInside(t *testing.T) {
 				policiesPath: http.StatusForbidden,
 			},
 			aks.Inside{TightBudgets: []string{"shop/tight"}, Unread: map[aks.Topic]string{
-				aks.TopicNodes: "listing Node: Forbidden", aks.TopicPolicies: "listing NetworkPolicy: Forbidden",
+				aks.TopicNodes: "listing Node: Forbidden", aks.TopicPolicies: "listing NetworkPolicy: Forbidden", aks.TopicInventory: "listing NetworkPolicy: Forbidden",
 			}},
 		},
 	} {
 		client, s := serve(t, tc.replies)
-		expect(t, name, *client.Inside(t.Context()), tc.want)
+		got := *client.Inside(t.Context())
+		got.Inventory = nil // It has a test of its own.
+		expect(t, name, got, tc.want)
 		for _, sent := range s.sent {
 			if !strings.HasPrefix(sent, "GET ") || strings.Contains(sent, "secrets") {
 				t.Errorf("%s: it sent %s", name, sent)

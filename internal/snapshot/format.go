@@ -52,7 +52,7 @@ type facts struct {
 
 // addedTopics are those that the first release did not read. Unless a snapshot names one,
 // finding nothing under it proves nothing.
-var addedTopics = []aks.Topic{aks.TopicForwarders, aks.TopicAgents, aks.TopicMirrors, aks.TopicRemnants, aks.TopicClaims, aks.TopicInventory}
+var addedTopics = []aks.Topic{aks.TopicForwarders, aks.TopicAgents, aks.TopicMirrors, aks.TopicRemnants, aks.TopicClaims}
 
 // addedBesides returns the added topics that are not among some.
 func addedBesides(some []aks.Topic) (others []aks.Topic) {
