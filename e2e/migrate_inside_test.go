@@ -106,7 +106,9 @@ func TestInsideARealAPIServer(t *testing.T) {
 			Controllers: []aks.Controller{{Kind: aks.Autoscaler, Name: "shop/autoscaler", Version: "v1.34.1"}},
 			Remnants:    []string{"crd.projectcalico.org"},
 		}
-		if diff := cmp.Diff(want, testenv.Cluster(t, w.dir+"/saved.json").Inside); diff != "" {
+		saved := testenv.Cluster(t, w.dir+"/saved.json").Inside
+		saved.Inventory = nil // The test of policy judges it by what it gives.
+		if diff := cmp.Diff(want, saved); diff != "" {
 			t.Error(diff)
 		}
 		var got migrated

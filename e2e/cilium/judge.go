@@ -5,11 +5,13 @@ import (
 	"fmt"
 	"log/slog"
 	"net/netip"
+	"sync"
 
 	"github.com/cilium/cilium/pkg/identity"
 	"github.com/cilium/cilium/pkg/identity/identitymanager"
 	"github.com/cilium/cilium/pkg/k8s"
 	ciliumv2 "github.com/cilium/cilium/pkg/k8s/apis/cilium.io/v2"
+	"github.com/cilium/cilium/pkg/k8s/apis/cilium.io/v2/validator"
 	corev1 "github.com/cilium/cilium/pkg/k8s/slim/k8s/api/core/v1"
 	networkingv1 "github.com/cilium/cilium/pkg/k8s/slim/k8s/api/networking/v1"
 	k8sutils "github.com/cilium/cilium/pkg/k8s/utils"
@@ -21,6 +23,7 @@ import (
 	testpolicy "github.com/cilium/cilium/pkg/testutils/policy"
 	"github.com/cilium/cilium/pkg/types"
 	"github.com/cilium/cilium/pkg/u8proto"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
 
 var logger = slog.New(slog.DiscardHandler)
@@ -108,10 +111,33 @@ func (c *cluster) add(object json.RawMessage) error {
 				return c.addRules(k8s.ParseNetworkPolicy(logger, anyCluster, p))
 			})
 		case "CiliumNetworkPolicy", "CiliumClusterwideNetworkPolicy":
+			if err := decode(object, validate); err != nil {
+				return err
+			}
 			return decode(object, func(p *ciliumv2.CiliumNetworkPolicy) error { return c.addRules(p.Parse(logger, anyCluster)) })
 		}
 		return fmt.Errorf("unknown kind %q", head.Kind)
 	})
+}
+
+var schemas = sync.OnceValues(func() (*validator.NPValidator, error) { return validator.NewNPValidator(logger) })
+
+// validate holds a policy to its definition, as the API server would.
+func validate(p *unstructured.Unstructured) error {
+	v, err := schemas()
+	switch {
+	case err != nil:
+		return err
+	case p.GetNamespace() == "":
+		err = v.ValidateCCNP(p)
+	default:
+		err = v.ValidateCNP(p)
+	}
+	// The validator also gives this error, with no field in it, for each policy that leaves an optional one out.
+	if err != nil && err.Error() == (validator.ErrUnknownFields{}).Error() {
+		return nil
+	}
+	return err
 }
 
 func (c *cluster) addRules(rules api.Rules, err error) error {

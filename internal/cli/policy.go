@@ -50,6 +50,7 @@ folder before, and what needs Cilium's own kinds into the folder after.`,
 	}
 	o.goal.declareNetwork(o.cmd)
 	oneOf(o.cmd, &o.Engine, "from", "the policy `ENGINE` to compare with; by default the cluster's own", aks.Calico, aks.NPM, aks.NoEngine)
+	o.cmd.Flags().StringVarP(&o.Namespace, "namespace", "n", "", "the `NAMESPACE` of the manifests that name none")
 	o.cmd.Flags().StringVar(&o.Dir, "dir", "", "write the fix into this `FOLDER`")
 	o.cmd.Flags().BoolVar(&o.Force, "force", false, "overwrite files of the fix whose content differs")
 	o.kube.declare(o.cmd, "the cluster, by default one that leads to it, or else credentials from Azure")
@@ -67,7 +68,7 @@ func (o *policyCommand) check(args []string) error {
 	case args[0] == stdin && slices.Contains(args[1:], stdin):
 		return usagef("only one of the cluster and the manifests can come from standard input")
 	}
-	return cmp.Or(o.goal.parse(), only(o.cmd, o.Dir != "", "--dir", "force"),
+	return cmp.Or(o.goal.parse(), only(o.cmd, o.Dir != "", "--dir", "force"), only(o.cmd, len(args) > 1, "a PATH", "namespace"),
 		only(o.cmd, len(args) == 1, "the cluster's own policies, not for a PATH", "context", "kubeconfig"))
 }
 

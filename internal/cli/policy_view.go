@@ -52,6 +52,12 @@ func policyText(w *ui.Writer, r *policy.Result) {
 			writeFlows(w, section.flows, func(f policy.Flow) string { return f.Policy + ", " + f.Where() })
 		}
 	}
+	if len(r.Assumptions) > 0 {
+		w.Heading("Assumptions")
+		for _, assumption := range r.Assumptions {
+			w.Prose("  - ", "%s", assumption)
+		}
+	}
 	w.Break()
 	if basis := r.Basis(); basis != "" {
 		w.Prose("", "%s", basis)
@@ -83,6 +89,7 @@ type fixSection struct {
 func fixSections(f *policy.Fix) []fixSection {
 	omitted := xslices.Map(f.Omitted, func(o policy.Omitted) string { return o.Policy + ", " + o.Where() + ": " + o.Reason })
 	all := []fixSection{
+		{title: "Before you apply it", lines: f.Cautions},
 		{title: "Rules that it does not keep whole", lines: omitted},
 		{title: "Flows that differ between the start of Cilium and its own policies", flows: f.Meanwhile},
 	}
@@ -97,6 +104,10 @@ func policyMarkdown(w *ui.Writer, r *policy.Result) {
 	w.MarkdownParagraph(strings.TrimSpace(r.Title() + ". " + r.Basis()))
 	w.MarkdownFindings(r.Findings)
 	flowTable(w, r.Flows)
+	if len(r.Assumptions) > 0 {
+		w.MarkdownHeading(4, "Assumptions")
+		w.MarkdownList(r.Assumptions)
+	}
 	if r.Fix == nil {
 		return
 	}

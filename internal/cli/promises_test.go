@@ -39,6 +39,8 @@ func readOnly() []string {
 		each("sync CLUSTER "+code, "markdown")
 		each("sync CLUSTER --write " + code)
 	}
+	each("policy CLUSTER --to cilium --dir fix", "markdown", "html")
+	each("policy CLUSTER aso --to overlay")
 	each("scan CLUSTER", "csv", "markdown", "html")
 	each("scan CLUSTER --deep")
 	each("migrate CLUSTER --to overlay --terraform terraform")

@@ -12,6 +12,9 @@ import (
 // FixAnnotation marks a policy that akshift wrote, and names the one whose flows it keeps.
 const FixAnnotation = "akshift/keeps-flows-of"
 
+// SourceRangeAnnotations limit the clients of a load balancer, as its loadBalancerSourceRanges do.
+var SourceRangeAnnotations = []string{"service.beta.kubernetes.io/azure-allowed-ip-ranges", "service.beta.kubernetes.io/load-balancer-source-ranges"}
+
 // stock is a kind that an inventory holds, with the fields that it keeps besides the name.
 type stock struct {
 	// An APIVersion with no version stands for a group that a cluster may lack.
@@ -88,8 +91,10 @@ func (c *Client) take(ctx context.Context, s stock) (objects []Object, err error
 
 func (s stock) trim(o Object) Object {
 	kept := New(o.Ref())
-	if of := o.Annotation(FixAnnotation); of != "" {
-		kept = kept.Annotate(FixAnnotation, of)
+	for _, key := range append([]string{FixAnnotation}, SourceRangeAnnotations...) {
+		if value := o.Annotation(key); value != "" {
+			kept = kept.Annotate(key, value)
+		}
 	}
 	for _, path := range s.keep {
 		if v := o.Get(path); v.Exists() {

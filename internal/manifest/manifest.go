@@ -90,6 +90,11 @@ func (o Object) Flatten() []Object {
 		return []Object{o}
 	}
 	items := xslices.FlatMap(o.Embedded("items"), Object.Flatten)
+	for i, item := range items { // In a list from the API server, the built-in kinds do not repeat theirs.
+		if kind, typed := strings.CutSuffix(o.Kind(), "List"); typed && kind != "" && item.Kind() == "" && item.Name() != "" {
+			items[i].Object = item.Set("apiVersion", o.Get("apiVersion")).Set("kind", jsondoc.String(kind))
+		}
+	}
 	if strings.HasSuffix(o.Kind(), "List") && !o.Has("spec") {
 		return items
 	}

@@ -128,23 +128,24 @@ func (i *inspection) flows() {
 		return
 	}
 	inside := i.inside(aks.TopicPolicies, "network policies")
+	if len(inside.Policies) > 0 && p.Takes(ToCilium) {
+		i.inside(aks.TopicServices, "exposed services")
+	}
 	// All that the comparison can find is warnings, so the verdict does not wait for it.
 	notCompared := func(what, why string) {
 		i.add(i.about(finding.NotChecked, "%s %s.", what, why).Fix("%s", readFromAzure).Soften())
 	}
-	why := cmp.Or(inside.Unread[aks.TopicInventory], "the snapshot is from a release that stored only a summary of each policy")
+	why := cmp.Or(inside.Unread[aks.TopicInventory], policy.OnlySummaries)
 	if inside.Inventory != nil {
 		found, err := m.Check(inside.Inventory, i.policyCommand(m))
-		if i.findings.Add(found...); len(inside.Inventory.Unread) > 0 {
+		i.findings.Add(found...)
+		if len(inside.Inventory.Unread) > 0 {
 			notCompared("The flows were compared without some objects:", strings.Join(inside.Inventory.Unread, "; "))
 		}
 		if err == nil {
 			return
 		}
 		why = err.Error()
-	}
-	if len(inside.Policies) > 0 && p.Takes(ToCilium) {
-		i.inside(aks.TopicServices, "exposed services")
 	}
 	if len(allPolicies(inside)) > 0 {
 		notCompared("The flows were not compared:", why)

@@ -1,7 +1,6 @@
 package policy
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -17,9 +16,11 @@ import (
 // analysis is the flows that a migration changes.
 type analysis struct {
 	*world
+	// own are the user's policies, without an earlier fix for them, and was the engine before with those.
+	own []*policy
 	was *engine
-	// differences are those that are known, and open those that depend on a range that is not.
-	differences, open []*difference
+	// differences are those that are known, and doubts those that depend on a range that is not.
+	differences, doubts []*difference
 }
 
 // readStored reads what a cluster's API server said.
@@ -35,10 +36,11 @@ func analyse(inv *inventory) (*analysis, error) {
 	if err != nil {
 		return nil, err
 	}
-	a := &analysis{world: w, was: w.engine(w.engines[before], before, w.policies)}
+	a := &analysis{world: w, own: xslices.Filter(w.policies, func(p *policy) bool { return !p.fix })}
+	a.was = w.engine(w.engines[before], before, a.own)
 	for _, d := range compare(a.was, w.engine(w.engines[after], after, w.policies)) {
 		if w.undecided(d) {
-			a.open = append(a.open, d)
+			a.doubts = append(a.doubts, d)
 		} else {
 			a.differences = append(a.differences, d)
 		}
@@ -52,9 +54,9 @@ func (a *analysis) caveats() (found finding.List) {
 		return nil
 	}
 	found.Add(a.unread...)
-	open := xslices.UniqueBy(a.open, func(d *difference) *policy { return d.rule.policy })
-	slices.SortFunc(open, func(a, b *difference) int { return byRule(a.rule, b.rule) })
-	for _, d := range open {
+	doubts := xslices.UniqueBy(a.doubts, func(d *difference) *policy { return d.rule.policy })
+	slices.SortFunc(doubts, func(a, b *difference) int { return byRule(a.rule, b.rule) })
+	for _, d := range doubts {
 		field := d.rule.blockField
 		if field == nil {
 			field = d.rule.field
@@ -68,12 +70,18 @@ func (a *analysis) caveats() (found finding.List) {
 	return found
 }
 
-// unknownNames reports egress to a port's name that no workload of the input has, while one of the cluster may.
+// unknownNames reports egress to a port's name that none of its peers in the input has, while one of the cluster may.
 func (a *analysis) unknownNames(p *policy) (found finding.List) {
 	for _, r := range p.rules {
-		unknown := xslices.Filter(r.names, func(n portName) bool { _, known := a.agreed[n]; return !known })
-		if r.direction == egress && len(unknown) > 0 && !a.complete {
-			found.Add(p.finding(finding.NotChecked, r.field, "Cilium skips the port %s if pods give that name several numbers, and no workload in the input has it.", unknown[0].name).
+		if r.direction == ingress || len(r.names) == 0 || a.complete {
+			continue
+		}
+		peers := a.workloadsOf(a.atMost(r).pods).AppendTo(nil)
+		unknown := xslices.Filter(r.names, func(n portName) bool {
+			return !slices.ContainsFunc(peers, func(i uint) bool { return a.endpoints[i].ports[n] != 0 })
+		})
+		if len(unknown) > 0 {
+			found.Add(p.finding(finding.NotChecked, r.field, "Cilium skips the port %s if pods give that name several numbers, and no destination in the input has it.", unknown[0].name).
 				Fix("Replace the name with its number. Or compare the cluster itself, by giving no PATH."))
 		}
 	}
@@ -84,13 +92,51 @@ func (a *analysis) onHostNetwork(p *policy) finding.List {
 	selected := xslices.Filter(a.onHost, func(e *endpoint) bool {
 		return slices.ContainsFunc(p.rules, func(r *rule) bool { return r.subject.matches(e.labels) })
 	})
-	if len(selected) == 0 || p.isFix() {
+	if len(selected) == 0 || p.fix {
 		return nil
 	}
 	names := xslices.Unique(xslices.Map(selected, func(e *endpoint) string { return e.name }))
 	return finding.List{p.finding(finding.PolicyHostNetwork, specField, "Cilium will not apply it to %s, on the host's network. That it does not apply today either is a guess.",
 		ui.Some(names, namesShown, " and %d more"))}
 }
+
+// assumptions returns what the comparison took for granted, and the input cannot show.
+func (a *analysis) assumptions() (all []string) {
+	if a.steady() {
+		return []string{}
+	}
+	rules := inOrder(a.own)
+	var named []string
+	for _, r := range rules {
+		if r.direction == egress && a.engines[after] == aks.Cilium && !a.complete && a.elsewhere == nil {
+			agreed := xslices.Filter(r.names, func(n portName) bool { return a.agreed[n] != 0 })
+			named = append(named, xslices.Map(agreed, func(n portName) string { return n.name })...)
+		}
+	}
+	unnamed := xslices.Filter(a.policies, (*policy).lacksNamespace)
+	tied := xslices.Filter(rules, func(r *rule) bool { return r.only == aks.Calico && r.action == deny && r.policy.order == standardOrder })
+	all = []string{}
+	for _, assumption := range []struct {
+		holds bool
+		text  string
+	}{
+		{len(named) > 0, "No pod outside the input has another number for these port names, or Cilium would skip them in egress rules: " + some(xslices.Unique(named)) + "."},
+		{len(unnamed) > 0, "What names no namespace is in one and the same, which is shown as default. --namespace names it."},
+		{len(tied) > 0, "At order 1000, Calico tries its own policies and standard ones by name. Its releases differ in that."},
+		{
+			a.engines[before] != aks.Cilium && slices.ContainsFunc(a.policies, func(p *policy) bool { return p.dialect == aks.Cilium }),
+			"The policies of Cilium's kinds are applied. They can be only once Cilium runs, and until then their flows differ.",
+		},
+	} {
+		if assumption.holds {
+			all = append(all, assumption.text)
+		}
+	}
+	return all
+}
+
+// lacksNamespace reports whether the policy is of a namespaced kind, and its manifest leaves the namespace to whoever applies it.
+func (p *policy) lacksNamespace() bool { return p.namespace != "" && p.Namespace() == "" }
 
 // byPolicy splits flows that are in the order of their policies.
 func byPolicy(flows []Flow) (groups [][]Flow) {
@@ -109,10 +155,10 @@ func explain(flows []Flow) string {
 	slices.Sort(what)
 	sentences := []string{"Flows are " + xslices.Join(what, " and ")}
 	if broken := xslices.Unique(xslices.FlatMap(flows, func(f Flow) []string { return f.Breaks })); len(broken) > 0 {
-		sentences[0] += ", which breaks " + ui.Some(broken, namesShown, " and %d more")
+		sentences[0] += ", which breaks " + strings.Replace(ui.Some(broken, namesShown, " and %d more"), "DNS, ", "DNS and ", 1)
 	}
 	for _, f := range flows {
-		sentences = append(sentences, explanations[f.Cause].why)
+		sentences = append(sentences, f.why)
 	}
 	for _, f := range flows {
 		if f.Guess != "" {
@@ -130,6 +176,6 @@ func remedy(flows, rest []Flow, fixed string) string {
 	if len(rest) == 0 {
 		rest = flows
 	}
-	remedies := xslices.Map(rest, func(f Flow) string { return cmp.Or(explanations[f.Cause].remedy, explanations[CalicoKind].remedy) })
+	remedies := xslices.Map(rest, func(f Flow) string { return f.remedy })
 	return strings.Join(xslices.Unique(remedies), " ")
 }

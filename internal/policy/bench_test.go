@@ -54,24 +54,35 @@ func largeCluster(workloads int, engine aks.Engine) string {
 	return text.String()
 }
 
+// globalPolicies spells policies of Calico's for every pod, each with a peer, a port and an address of its own.
+func globalPolicies(n int) (text string) {
+	for i := range n {
+		text += calico(fmt.Sprint("g", i), fmt.Sprintf(`order: %d, egress: [{action: Allow, protocol: TCP, destination: {selector: "app == 'app-%[1]d'", ports: [%d]}},
+			{action: Allow, destination: {nets: [203.0.113.%[1]d/32]}}]`, i, 1024+i))
+	}
+	return text
+}
+
 // BenchmarkRun times all from reading the manifests to the checked fix, and the result as JSON.
 func BenchmarkRun(b *testing.B) {
-	for _, way := range [][2]aks.Network{calicoToCilium, npmToOverlay} {
-		for _, workloads := range []int{200, 2000} {
-			b.Run(fmt.Sprintf("%s/%d workloads with %d policies", way[0].Engine, workloads, workloads/2), func(b *testing.B) {
-				path := filepath.Join(b.TempDir(), "cluster.yaml")
-				if err := os.WriteFile(path, []byte(largeCluster(workloads, way[0].Engine)), 0o600); err != nil {
-					b.Fatal(err)
+	for _, size := range []struct {
+		way               [2]aks.Network
+		workloads, global int
+	}{{calicoToCilium, 200, 0}, {calicoToCilium, 2000, 0}, {npmToOverlay, 2000, 0}, {calicoToCilium, 2000, 10}, {calicoToCilium, 2000, 50}} {
+		engine, policies := size.way[0].Engine, size.workloads/2+size.global
+		b.Run(fmt.Sprintf("%s/%d workloads/%d policies/%d global", engine, size.workloads, policies, size.global), func(b *testing.B) {
+			path := filepath.Join(b.TempDir(), "cluster.yaml")
+			if err := os.WriteFile(path, []byte(largeCluster(size.workloads, engine)+globalPolicies(size.global)), 0o600); err != nil {
+				b.Fatal(err)
+			}
+			options, out := Options{Migration: migration(b, size.way, nil), Paths: []string{path}}, ui.NewWriter(io.Discard)
+			for b.Loop() {
+				r, err := Run(b.Context(), options, Deps{Progress: out})
+				if err != nil || r.Read.Policies != policies || r.Fix == nil || out.JSON(r) != nil {
+					b.Fatal(err, r.Read)
 				}
-				options, out := Options{Migration: migration(b, way, nil), Paths: []string{path}}, ui.NewWriter(io.Discard)
-				for b.Loop() {
-					r, err := Run(b.Context(), options, Deps{Progress: out})
-					if err != nil || r.Read.Policies != workloads/2 || r.Fix == nil || out.JSON(r) != nil {
-						b.Fatal(err, r.Read)
-					}
-					b.ReportMetric(float64(len(r.Flows)), "flows")
-				}
-			})
-		}
+				b.ReportMetric(float64(len(r.Flows)), "flows")
+			}
+		})
 	}
 }

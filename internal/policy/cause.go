@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/akshift/akshift/internal/aks"
@@ -34,6 +35,8 @@ const (
 type explanation struct {
 	// why completes a sentence, and remedy says what to do where the fix does nothing.
 	why, remedy string
+	// ifOpened, if set, is the remedy for a flow that is opened.
+	ifOpened string
 	// guess, if the cause may rest on one, says what is not established.
 	guess string
 	// code is the one under which migrate reports it, if no other check of migrate does.
@@ -47,9 +50,10 @@ var explanations = map[Cause]explanation{
 		code:   finding.CiliumIPBlock,
 	},
 	PodRange: {
-		why:    "Pods get addresses in another range, which an ipBlock treats differently",
-		remedy: "Select pods by their labels, and keep the new pod range out of the block with except.",
-		code:   finding.PolicyPodRange,
+		why:      "Pods get addresses in another range, which an ipBlock treats differently",
+		remedy:   "Select those pods by their labels.",
+		ifOpened: "Keep the new pod range out of the block with except, or choose another with --pod-cidr.",
+		code:     finding.PolicyPodRange,
 	},
 	OwnNode: {
 		why:    "Azure NPM always lets a pod reach its own node, and other engines apply egress policy to that",
@@ -57,13 +61,14 @@ var explanations = map[Cause]explanation{
 		code:   finding.CiliumImplicitAllows,
 	},
 	LoadBalancer: {
-		why:    "Engines differ in how ingress policy applies to a Service with externalTrafficPolicy: Cluster",
-		remedy: "Allow the target port from any source, or set externalTrafficPolicy: Local and allow the clients' ranges.",
-		guess:  "whether Calico and Cilium see a node or the client as the source of a load balancer's traffic",
-		code:   finding.CiliumImplicitAllows,
+		why:      "Engines differ in how ingress policy applies to a Service with externalTrafficPolicy: Cluster",
+		remedy:   "Allow the target port from any source, or set externalTrafficPolicy: Local and allow the clients' ranges.",
+		ifOpened: "If those clients are meant to get in, accept this. If not, keep them out with loadBalancerSourceRanges.",
+		guess:    "whether Calico and Cilium see a node or the client as the source of a load balancer's traffic",
+		code:     finding.CiliumImplicitAllows,
 	},
 	NamedPort: {
-		why:    "For egress Cilium gives a port's name one number in the whole cluster, and skips a name that has several",
+		why:    "Cilium gives a port's name one number in a pod, and for egress one in the whole cluster. It skips a name that has several there",
 		remedy: "Replace the port's name with its number.",
 		code:   finding.CiliumPorts,
 	},
@@ -79,7 +84,7 @@ var explanations = map[Cause]explanation{
 		code:   finding.CiliumPorts,
 	},
 	IdentityLabel: {
-		why:    "Cilium does not see labels such as statefulset.kubernetes.io/pod-name and pod-template-hash",
+		why:    "Cilium does not see some labels of pods",
 		remedy: "Select by another label.",
 		guess:  "whether AKS keeps Cilium's default list of such labels",
 		code:   finding.CiliumSelectors,
@@ -104,10 +109,31 @@ var explanations = map[Cause]explanation{
 		remedy: "See that it says what is meant.",
 	},
 	Enforcement: {
-		why:    "Only one side of the migration has a policy engine",
-		remedy: "See that the policy says what is meant. To compare with an engine that the cluster had, pass --from.",
+		why:      "Nothing enforces it on one side of the migration",
+		remedy:   "Nothing enforces it today, so see that it says what is meant. To compare with an engine that the cluster had, pass --from.",
+		ifOpened: "End with a policy engine, by passing --policy calico or --policy cilium.",
 	},
-	TheFix: {why: "The fix has this policy, and not all that it needs beside it"},
+	TheFix: {
+		why:    "It is a part of a fix that is not whole, or was made for other policies",
+		remedy: "Write the fix again, with --dir and --force.",
+	},
+}
+
+// explain says why flows change, and what to do about it. With partly, they change only at some addresses of their peers.
+func (r reason) explain(partly bool) (why, remedy string) {
+	about := explanations[r.cause]
+	why, remedy = about.why, about.remedy
+	if r.change == Opened {
+		remedy = cmp.Or(about.ifOpened, remedy)
+	}
+	switch {
+	case r.cause == IdentityLabel:
+		tests := slices.Concat(slices.Concat(r.rule.subject...), slices.Concat(r.rule.pods...))
+		why += ", such as " + xslices.First(tests, func(r requirement) bool { return r.hidden() }).key
+	case partly && r.change == Cut:
+		remedy = "If those addresses are no pod's or node's, as with a private endpoint or an internal load balancer, accept this. " + remedy
+	}
+	return why, remedy
 }
 
 // blamed is a reason, and the ports that change for it.
@@ -117,13 +143,21 @@ type blamed struct {
 }
 
 // blame finds the rules that change some ports of a cell: first denials that apply on one side only,
-// then such allows, and for the rest the policies that isolate the pod.
-func (c *comparison) blame(p *profile, cell *cell, change Change, changed ports) (all []blamed) {
+// then such allows, then such isolation. What is left was let past the policies by one engine, for
+// a cause that the caller knows, and goes to those that isolate the pod.
+func (c *comparison) blame(p *profile, cell *cell, change Change, changed ports, bypass Cause) (all []blamed) {
 	if len(changed) == 0 {
 		return nil
 	}
 	has := change.allowedIn()
 	matched := [2][]clause{p.matched(cell, before), p.matched(cell, after)}
+	// A fix isolates no pod that a policy of the user's does not, unless it stands for one of Calico's.
+	isolates := func(fix bool) func(clause) bool {
+		return func(cl clause) bool { return cl.action == isolate && cl.policy.fix == fix }
+	}
+	if slices.ContainsFunc(matched[after], isolates(false)) {
+		matched[after] = slices.DeleteFunc(matched[after], isolates(true))
+	}
 	add := func(r *rule, cause Cause, some ports) {
 		if len(some) > 0 {
 			all = append(all, blamed{reason{change: change, cause: cause, rule: r, guess: explanations[cause].guess != ""}, some})
@@ -143,7 +177,7 @@ func (c *comparison) blame(p *profile, cell *cell, change Change, changed ports)
 	}{{has.other(), []action{deny}}, {has, []action{allow, pass}}, {has.other(), []action{isolate}}} {
 		rest := changed
 		for _, cl := range matched[round.when] {
-			if slices.Contains(round.actions, cl.action) {
+			if slices.Contains(round.actions, cl.action) && changed.overlaps(cl.ports) {
 				some := changed.intersect(cl.ports).minus(portsOf(cl.rule, matched[round.when.other()]))
 				add(cl.rule, c.causeOf(p, cell, cl, round.when, some), some)
 				rest = rest.minus(some)
@@ -153,7 +187,7 @@ func (c *comparison) blame(p *profile, cell *cell, change Change, changed ports)
 	}
 	for _, cl := range matched[has.other()] {
 		if cl.action == isolate {
-			add(cl.rule, OwnNode, changed)
+			add(cl.rule, bypass, changed)
 		}
 	}
 	return all
@@ -178,7 +212,7 @@ func (c *comparison) causeOf(p *profile, cell *cell, cl clause, when phase, some
 		return Enforcement
 	case cl.only == aks.Calico && !there.reads(cl.rule):
 		return CalicoKind
-	case cl.policy.isFix() && !applies:
+	case cl.policy.fix && !applies:
 		return TheFix
 	case cl.policy.dialect == aks.Cilium:
 		return CiliumKind

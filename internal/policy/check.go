@@ -44,6 +44,9 @@ func CalicoOnly(c *aks.Cluster, names []string) finding.Finding {
 	return finding.New(finding.CalicoOnlyPolicies, c.Name(), "These policies stop applying for good: %s.", some(names))
 }
 
+// OnlySummaries says why the flows of a first release's snapshot are not compared.
+const OnlySummaries = "the snapshot is from a release that stored only a summary of each policy"
+
 // FromSummaries returns the findings that the summaries of policies support, for when there is nothing else.
 // A summary lacks selectors and exceptions, so they go by patterns.
 func (m Migration) FromSummaries(inside aks.Inside) (found finding.List) {

@@ -60,13 +60,11 @@ func (g generator) scenario(m Migration) (s scenario, whole bool) {
 	}
 	a := analysed(g, m, text)
 	if fixed {
-		fix, err := a.fix(a.namer())
+		fix, err := a.fix(a.namer(), "")
 		if err != nil {
 			g.Fatal(err)
 		}
-		for _, f := range fix.files {
-			text += "---\n" + string(f.Data)
-		}
+		text += textOf(fix)
 		whole = fix.Whole && len(fix.files) > 0
 	}
 	objects, err := manifest.Read("in.yaml", strings.NewReader(text))

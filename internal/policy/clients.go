@@ -1,6 +1,8 @@
 package policy
 
 import (
+	"slices"
+
 	"github.com/akshift/akshift/internal/aks"
 	"github.com/akshift/akshift/internal/xslices"
 )
@@ -65,16 +67,14 @@ func (c *comparison) compareService(p *profile, pod uint, s *service, targets po
 	}
 	for _, cell := range append(nodes, clients...) {
 		has := targets.intersect(cell.allowed[after])
-		for change, changed := range [...]ports{had.minus(has), has.minus(had)} {
-			for _, b := range c.blame(p, cell, changes[change], changed) {
-				if b.service = s; b.cause == OwnNode || b.cause == IPBlock {
-					b.cause = LoadBalancer
-				}
-				for i, some := range [...]ports{b.ports.minus(doubtful), b.ports.intersect(doubtful)} {
-					b.guess = b.guess || i == 1
-					c.record(&shift{reason: b.reason}, pod, []uint{otherNodes}, some)
-				}
+		for _, b := range slices.Concat(c.blame(p, cell, Cut, had.minus(has), LoadBalancer), c.blame(p, cell, Opened, has.minus(had), LoadBalancer)) {
+			if b.cause == IPBlock {
+				b.cause = LoadBalancer
 			}
+			b.service, b.guess = s, b.guess && b.cause != LoadBalancer
+			c.record(&shift{reason: b.reason}, pod, outcomeOf([]uint{otherNodes}, b.ports.minus(doubtful)))
+			b.guess = true
+			c.record(&shift{reason: b.reason}, pod, outcomeOf([]uint{otherNodes}, b.ports.intersect(doubtful)))
 		}
 	}
 }

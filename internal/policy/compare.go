@@ -2,11 +2,14 @@ package policy
 
 import (
 	"encoding/binary"
+	"maps"
 	"slices"
+	"unique"
 
 	"github.com/bits-and-blooms/bitset"
 
 	"github.com/akshift/akshift/internal/network"
+	"github.com/akshift/akshift/internal/xslices"
 )
 
 // Change is what happens to a flow.
@@ -21,7 +24,12 @@ const (
 var changes = []Change{Cut, Opened}
 
 // allowedIn returns the phase in which the flow gets through.
-func (c Change) allowedIn() phase { return map[Change]phase{Cut: before, Opened: after}[c] }
+func (c Change) allowedIn() phase {
+	if c == Cut {
+		return before
+	}
+	return after
+}
 
 // reason is why flows change.
 type reason struct {
@@ -51,11 +59,12 @@ type comparison struct {
 	*world
 	engines  [2]*engine
 	byPolicy [2][]*profile
+	cells    map[string][]*cell
 	// portSets holds each set of ports that any cell allows, at the index that portIDs gives. The first is empty.
 	portSets []ports
 	portIDs  map[string]int
 	// admitted holds, by direction and phase, what each cell of pods allows.
-	admitted [2][2][]admission
+	admitted [2][2]admissions
 
 	differences []*difference
 	byKey       map[differenceKey]*difference
@@ -68,16 +77,38 @@ type admission struct {
 	ports int
 }
 
+// admissions has those with few peers by each of them, and the others in one list.
+type admissions struct {
+	byPeer map[uint][]admission
+	wide   []admission
+}
+
+const fewPeers = 32
+
+func (all *admissions) add(a admission) {
+	if a.peers.Count() > fewPeers {
+		all.wide = append(all.wide, a)
+		return
+	}
+	if all.byPeer == nil {
+		all.byPeer = map[uint][]admission{}
+	}
+	for peer := range a.peers.EachSet() {
+		all.byPeer[peer] = append(all.byPeer[peer], a)
+	}
+}
+
 type differenceKey struct {
 	reason
-	peers, ports, addresses string
+	outcome   unique.Handle[string]
+	addresses string
 }
 
 // compare returns the flows that differ between two engines.
 func compare(was, will *engine) []*difference {
 	c := &comparison{
 		world: was.world, engines: [2]*engine{was, will},
-		portSets: []ports{nil}, portIDs: map[string]int{"": 0}, byKey: map[differenceKey]*difference{},
+		cells: map[string][]*cell{}, portSets: []ports{nil}, portIDs: map[string]int{"": 0}, byKey: map[differenceKey]*difference{},
 	}
 	for _, d := range directions {
 		c.byPolicy[d] = c.profiles(d)
@@ -103,7 +134,7 @@ func (c *comparison) admit(p *profile) {
 	for _, cell := range p.cells {
 		for when, allowed := range cell.allowed {
 			if cell.peer >= firstPod && len(allowed) > 0 {
-				c.admitted[p.direction][when] = append(c.admitted[p.direction][when], admission{p.pods, cell.peers, c.portID(allowed)})
+				c.admitted[p.direction][when].add(admission{p.pods, cell.peers, c.portID(allowed)})
 			}
 		}
 	}
@@ -124,8 +155,10 @@ type shift struct {
 	peers     *bitset.BitSet
 	ports     ports
 	addresses network.Set
-	// partial is the addresses as text, if they are only some of the peers' range.
+	// partial is the key of the addresses, if they are only some of the peers' range.
 	partial string
+	// shape is the same for shifts that differ only in their rule.
+	shape string
 }
 
 // shifts returns those of a profile, with the peers and addresses of one reason together.
@@ -156,16 +189,17 @@ func (c *comparison) shifts(p *profile) (all []*shift) {
 				other.peer = half
 				changed = changed.intersect(c.engines[has].allowed(p.matched(&other, has), half, p.direction))
 			}
-			for _, b := range c.blame(p, cell, change, changed) {
+			for _, b := range c.blame(p, cell, change, changed, OwnNode) {
 				all = append(all, &shift{reason: b.reason, peers: cell.peers, ports: b.ports, addresses: cell.addresses[has]})
 			}
 		}
 	}
 	all = merge(all, func(s *shift) string { return s.addresses.First().String() })
-	all = merge(all, func(s *shift) string { return listKey(s.peers.AppendTo(nil)) })
+	all = merge(all, func(s *shift) string { return setKey(s.peers) })
 	for _, s := range all {
+		s.shape = string(s.change) + setKey(s.peers) + s.ports.key()
 		if !s.addresses.Covers(c.rangeOf(kindOfPeers(s.peers), c.engines[s.change.allowedIn()].when).Set) {
-			s.partial = s.addresses.String()
+			s.partial = s.addresses.Key()
 		}
 	}
 	return all
@@ -181,6 +215,7 @@ func kindOfPeers(peers *bitset.BitSet) place {
 // addresses that could reach some ports through a Service gain nothing by being allowed on them.
 func (c *comparison) compareFlows(pod uint, d direction, shifts []*shift, viaService ports) {
 	var otherEnd [2][]int
+	byShape := map[string][]outcome{}
 	for _, s := range shifts {
 		has := s.change.allowedIn()
 		if kind := kindOfPeers(s.peers); kind != firstPod {
@@ -188,40 +223,55 @@ func (c *comparison) compareFlows(pod uint, d direction, shifts []*shift, viaSer
 			if s.change == Opened {
 				changed = changed.minus(viaService)
 			}
-			c.record(s, pod, []uint{kind}, changed)
+			c.record(s, pod, outcomeOf([]uint{kind}, changed))
 			continue
 		}
 		if otherEnd[has] == nil {
 			otherEnd[has] = c.allowing(pod, d.opposite(), has)
 		}
-		// Peers that allow different ports may still lose or gain the same ones.
-		changedFor, peersFor := make([]int, len(c.portSets)), map[int][]uint{}
-		var order []int
-		for peer := range s.peers.EachSet() {
-			id := otherEnd[has][peer]
-			if changedFor[id] == 0 {
-				changedFor[id] = 1 + c.portID(s.ports.intersect(c.portSets[id]))
-			}
-			if changed := changedFor[id] - 1; changed != 0 {
-				if peersFor[changed] == nil {
-					order = append(order, changed)
-				}
-				peersFor[changed] = append(peersFor[changed], peer)
-			}
+		if _, known := byShape[s.shape]; !known {
+			byShape[s.shape] = c.outcomes(s, otherEnd[has])
 		}
-		for _, changed := range order {
-			c.record(s, pod, peersFor[changed], c.portSets[changed])
+		for _, o := range byShape[s.shape] {
+			c.record(s, pod, o)
 		}
 	}
+}
+
+// outcome is peers for which the same ports change.
+type outcome struct {
+	peers []uint
+	ports ports
+	key   unique.Handle[string]
+}
+
+func outcomeOf(peers []uint, changed ports) outcome {
+	return outcome{peers, changed, unique.Make(changed.key() + "|" + listKey(peers))}
+}
+
+// outcomes groups the peers of a shift by what is left of its ports, given the ID of those that each allows.
+func (c *comparison) outcomes(s *shift, allowed []int) []outcome {
+	peersFor := map[int][]uint{}
+	byAllowed := make([][]uint, len(c.portSets))
+	for peer := range s.peers.EachSet() {
+		byAllowed[allowed[peer]] = append(byAllowed[allowed[peer]], peer)
+	}
+	for id, peers := range byAllowed {
+		if len(peers) > 0 {
+			changed := c.portID(s.ports.intersect(c.portSets[id]))
+			peersFor[changed] = append(peersFor[changed], peers...)
+		}
+	}
+	return xslices.Map(slices.Sorted(maps.Keys(peersFor)), func(id int) outcome {
+		slices.Sort(peersFor[id])
+		return outcomeOf(peersFor[id], c.portSets[id])
+	})
 }
 
 // allowing returns, for each endpoint, the ports on which its own policies allow a pod at any of its addresses.
 func (c *comparison) allowing(pod uint, d direction, when phase) []int {
 	ids := make([]int, len(c.endpoints))
-	for _, a := range c.admitted[d][when] {
-		if !a.peers.Test(pod) {
-			continue
-		}
+	add := func(a admission) {
 		for _, other := range a.pods {
 			if earlier := ids[other]; earlier != 0 && earlier != a.ports {
 				ids[other] = c.portID(c.portSets[earlier].union(c.portSets[a.ports]))
@@ -230,18 +280,26 @@ func (c *comparison) allowing(pod uint, d direction, when phase) []int {
 			}
 		}
 	}
+	for _, a := range c.admitted[d][when].byPeer[pod] {
+		add(a)
+	}
+	for _, a := range c.admitted[d][when].wide {
+		if a.peers.Test(pod) {
+			add(a)
+		}
+	}
 	return ids
 }
 
-func (c *comparison) record(s *shift, subject uint, peers []uint, changed ports) {
-	if len(changed) == 0 {
+func (c *comparison) record(s *shift, subject uint, o outcome) {
+	if len(o.ports) == 0 {
 		return
 	}
-	key := differenceKey{s.reason, listKey(peers), changed.key(), s.partial}
+	key := differenceKey{s.reason, o.key, s.partial}
 	d := c.byKey[key]
 	if d == nil {
-		d = &difference{reason: s.reason, peers: peers, ports: changed}
-		if s.partial != "" || peers[0] == outside {
+		d = &difference{reason: s.reason, peers: o.peers, ports: o.ports}
+		if s.partial != "" || o.peers[0] == outside {
 			d.addresses = s.addresses
 		}
 		c.byKey[key], c.differences = d, append(c.differences, d)
@@ -256,6 +314,12 @@ func listKey(list []uint) string {
 	for _, i := range list {
 		key = binary.AppendUvarint(key, uint64(i))
 	}
+	return string(key)
+}
+
+func setKey(set *bitset.BitSet) string {
+	last, _ := set.PreviousSet(set.Len() - 1)
+	key, _ := binary.Append(nil, binary.LittleEndian, set.Words()[:last/64+1]) // It takes any integers.
 	return string(key)
 }
 

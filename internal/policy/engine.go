@@ -49,7 +49,7 @@ func (w *world) engine(kind aks.Engine, when phase, policies []*policy) *engine 
 	if e.cilium() {
 		byAddress = bitset.New(0).Set(outside).Set(localDNSAddress)
 	}
-	for id, r := range e.inOrder(policies) {
+	for id, r := range e.inForce(policies) {
 		bound := &boundRule{r, id, w.selected(r.pods, e.cilium()), byAddress}
 		for p := range firstPod {
 			if r.places.has(p) {
@@ -70,8 +70,8 @@ func (e *engine) reads(r *rule) bool {
 	return e.kind != aks.NoEngine && cmp.Or(r.only, e.kind) == e.kind
 }
 
-// inOrder returns the rules that the engine applies. Under Cilium a denial beats every allow.
-func (e *engine) inOrder(policies []*policy) []*rule {
+// inForce returns the rules that the engine applies. Under Cilium a denial beats every allow.
+func (e *engine) inForce(policies []*policy) []*rule {
 	rules := xslices.Filter(inOrder(policies), func(r *rule) bool { return e.reads(r) && r.unread == "" })
 	if !e.cilium() {
 		return rules
@@ -90,41 +90,45 @@ func (e *engine) clauses(pod uint, d direction) (all []clause) {
 	for _, r := range e.rules[d][pod] {
 		numbers := r.ports
 		if e.cilium() && e.oldCilium {
-			numbers = xslices.Map(numbers, portRange.withoutEnd)
+			numbers = r.listed
 		}
-		switch {
-		case d == ingress:
-			numbers = e.endpoints[pod].portsOn(numbers, r.names)
-		case e.cilium(): // It has one table of names for the whole cluster, and skips a name with several numbers.
-			numbers = (&endpoint{ports: e.agreed}).portsOn(numbers, r.names)
+		switch subject := e.endpoints[pod]; {
+		case d == egress:
+			all = append(all, xslices.FlatMap(r.names, func(name portName) []clause { return e.egressTo(r, name) })...)
+		case e.cilium():
+			numbers = subject.portsOn(numbers, r.names)
 		default:
-			for _, name := range r.names {
-				for _, number := range slices.Sorted(maps.Keys(e.numbers[name])) {
-					all = append(all, clause{r, e.numbers[name][number], name.protocol.port(number)})
-				}
-			}
+			numbers = subject.portsOn(numbers, r.names).union(subject.shadowedPorts(r.names))
 		}
 		all = append(all, clause{boundRule: r, ports: numbers})
 	}
 	return all
 }
 
-// withoutEnd returns what is left of a range for a Cilium that does not know endPort.
-func (r portRange) withoutEnd() portRange {
-	if !r.whole() {
-		r.last = r.first
+// egressTo returns the clauses for a port's name. Cilium looks it up in one table for the whole
+// cluster, and skips it if that has several numbers. Of a name that only stand-ins have, nothing is known.
+func (e *engine) egressTo(r *boundRule, name portName) []clause {
+	switch number, known := e.agreed[name]; {
+	case !e.cilium() || !known:
+		return xslices.Map(slices.Sorted(maps.Keys(e.numbers[name])), func(number int) clause {
+			return clause{r, e.numbers[name][number], name.protocol.port(number)}
+		})
+	case number != 0:
+		return []clause{{boundRule: r, ports: name.protocol.port(number)}}
 	}
-	return r
+	return nil
 }
 
 // matches reports whether the rule's peers take in an endpoint at an address.
 func (r *boundRule) matches(peer uint, at netip.Addr) bool {
-	return r.byLabel.Test(peer) || r.byAddress.Test(peer) && r.block.Contains(at)
+	return r.byLabel.Test(peer) || !r.block.Empty() && r.byAddress.Test(peer) && r.block.Contains(at)
 }
 
 func (c clause) matches(peer uint, at netip.Addr) bool {
-	return (c.among == nil || c.among.Test(peer)) && c.boundRule.matches(peer, at)
+	return c.isAmong(peer) && c.boundRule.matches(peer, at)
 }
+
+func (c clause) isAmong(peer uint) bool { return c.among == nil || c.among.Test(peer) }
 
 // implicit reports whether the engine lets all traffic with a place through, whatever the policies say.
 func (e *engine) implicit(peer uint, d direction) bool {
@@ -136,27 +140,23 @@ func (e *engine) allowed(matched []clause, peer uint, d direction) ports {
 	if e.implicit(peer, d) {
 		matched = xslices.Filter(matched, func(c clause) bool { return e.cilium() && c.action == deny })
 	}
-	var allowed, passed ports
+	var decided [isolate]ports
 	undecided, isolated := e.portsOf(peer, d), false
 	for i, c := range matched {
-		switch hit := undecided.intersect(c.ports); c.action {
-		case isolate:
+		if c.action == isolate {
 			isolated = true
-		case allow:
-			allowed, undecided = allowed.union(hit), undecided.minus(hit)
-		case pass:
-			passed, undecided = passed.union(hit), undecided.minus(hit)
-		case deny:
-			undecided = undecided.minus(hit)
+		} else if undecided.overlaps(c.ports) {
+			decided[c.action], undecided = decided[c.action].union(undecided.intersect(c.ports)), undecided.minus(c.ports)
 		}
 		if endOfTier := i+1 == len(matched) || matched[i+1].policy.tier != c.policy.tier; endOfTier {
 			if isolated {
 				undecided = nil
 			}
-			undecided, passed, isolated = undecided.union(passed), nil, false
+			undecided, decided[pass], isolated = undecided.union(decided[pass]), nil, false
 		}
 	}
-	if allowed = allowed.union(undecided); e.cilium() {
+	allowed := decided[allow].union(undecided)
+	if e.cilium() {
 		return allowed.minus(sctp.all())
 	}
 	return allowed

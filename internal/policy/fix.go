@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/akshift/akshift/internal/aks"
+	"github.com/akshift/akshift/internal/network"
 	"github.com/akshift/akshift/internal/xslices"
 )
 
@@ -17,6 +18,8 @@ type fixer struct {
 	most  map[*rule]traffic
 	// covered holds the subjects that have got the rule for their node, or for a Service's clients.
 	covered map[coverage]selector
+	// byNumber remembers the pods of a term with each number for a name.
+	byNumber map[namedPeers]map[int]selector
 
 	pieces  []piece
 	omitted []Omitted
@@ -38,7 +41,7 @@ type coverage struct {
 func newFixer(was *engine, policies []*policy) *fixer {
 	return &fixer{
 		world: was.world, rules: xslices.Filter(inOrder(policies), was.reads),
-		most: map[*rule]traffic{}, covered: map[coverage]selector{},
+		most: map[*rule]traffic{}, covered: map[coverage]selector{}, byNumber: map[namedPeers]map[int]selector{},
 	}
 }
 
@@ -77,7 +80,7 @@ func (f *fixer) restore(cut reason) {
 		t.ports = nil
 		f.keep(r, t)
 	case cut.cause == EndPort:
-		t.ports, t.names = xslices.Filter(t.ports, func(p portRange) bool { return p != p.withoutEnd() }), nil
+		t.ports, t.names = r.ports.minus(r.listed), nil
 		f.keep(r, t)
 	case cut.cause == OwnNode && fromNPM:
 		f.once(r, nil, traffic{t.subject, peers{places: host}, allPorts, nil})
@@ -131,12 +134,19 @@ func (f *fixer) translate() {
 func (f *fixer) keep(r *rule, t traffic) {
 	f.checkSelectors(r)
 	f.checkBlock(r)
-	pieces, ok := t.without(f.precedence(r))
-	if !ok {
-		f.omit(r, "It overlaps too many earlier rules to be said without their order.")
-	}
-	for _, piece := range pieces {
-		f.add(r, r.action, piece)
+	decided := f.precedence(r)
+	for _, part := range f.withNumbers(r, t) {
+		pieces, ok := part.without(decided)
+		if !ok {
+			f.omit(r, "It overlaps too many earlier rules to be said without their order.")
+		}
+		byName := traffic{subject: part.subject, peers: part.peers, names: part.names}
+		if slices.ContainsFunc(decided, func(u traffic) bool { return !u.ports.all() && byName.overlaps(u) }) {
+			f.omit(r, "It names a port, and an earlier rule decides some port numbers otherwise.")
+		}
+		for _, piece := range pieces {
+			f.add(r, r.action, piece)
+		}
 	}
 }
 
@@ -163,7 +173,7 @@ func (f *fixer) precedence(r *rule) (decided []traffic) {
 func (f *fixer) decidedBy(r *rule, passed []*rule, against action) []traffic {
 	t := f.atMostOf(r)
 	if against == allow && len(t.pods) > 0 { // Until the migration, a block would let those pods in again.
-		t.block = t.block.Union(f.topology.pods[before].Set)
+		t.block = t.block.Union(f.podRanges[before].Set)
 	}
 	passed = xslices.Filter(passed, func(p *rule) bool { return p.policy.tier == r.policy.tier })
 	if pieces, ok := t.without(xslices.Map(passed, f.atLeast)); ok {
@@ -174,8 +184,7 @@ func (f *fixer) decidedBy(r *rule, passed []*rule, against action) []traffic {
 
 // meet reports whether two rules may match the same flow.
 func (f *fixer) meet(a, b *rule) bool {
-	apart := a.policy.namespace != b.policy.namespace && a.policy.namespace != "" && b.policy.namespace != ""
-	return a.direction == b.direction && !apart && f.atMostOf(a).overlaps(f.atMostOf(b))
+	return a.direction == b.direction && a.policy.mayMeet(b.policy) && f.atMostOf(a).overlaps(f.atMostOf(b))
 }
 
 func (f *fixer) atMostOf(r *rule) traffic {
@@ -191,39 +200,41 @@ func (f *fixer) omit(r *rule, reason string) {
 
 func (f *fixer) checkSelectors(r *rule) {
 	switch both := slices.Concat(r.subject, r.pods); {
+	case r.unread != "" && r.action == allow:
+		f.omit(r, "akshift does not evaluate "+r.unread+". Under Cilium, the fix blocks what only this rule allows.")
 	case r.unread != "":
 		f.omit(r, "akshift does not evaluate "+r.unread+".")
 	case both.has(requirement.substring):
 		f.omit(r, "Only Calico selects by a part of a label's value.")
 	case both.has(requirement.unspeakable):
-		f.omit(r, "It selects by a label that Cilium does not see.")
+		f.omit(r, "It selects by a label that Cilium does not see, or that Kubernetes does not allow.")
 	}
 }
 
 func (f *fixer) checkBlock(r *rule) {
-	for _, in := range []struct {
-		what string
-		addressRange
-	}{{"pods", f.topology.pods[before]}, {"nodes", f.nodes}} {
-		if r.block.Overlaps(in.Set) && !r.block.Covers(in.Set) && (in.what == "pods" && !r.pods.all() || in.what == "nodes" && f.toCilium()) {
-			f.omit(r, "Its ranges hold only some of the addresses that "+in.what+" may have. A rule for all "+in.what+" would match more.")
+	check := func(what string, addresses network.Set) {
+		switch {
+		case !r.block.Overlaps(addresses) || r.block.Covers(addresses):
+		case r.block.Covers(addresses.Intersect(network.IPv4)):
+			f.omit(r, "Its ranges hold the IPv4 addresses of "+what+" and not their IPv6 ones. A rule for all "+what+" would match both.")
+		default:
+			f.omit(r, "Its ranges hold only some of the addresses that "+what+" may have. A rule for all "+what+" would match more.")
 		}
+	}
+	if !r.pods.all() {
+		check("pods", f.podRanges[before].Set)
+	}
+	if f.toCilium() {
+		check("nodes", f.nodes.Set)
 	}
 }
 
 // add adds a piece, with its ports as the engine after can take them.
 func (f *fixer) add(r *rule, a action, t traffic) {
-	all := []traffic{t}
-	if f.toCilium() && r.direction == egress {
-		all[0].names = nil
-		all = append(all, xslices.FlatMap(t.names, func(name portName) []traffic { return f.numbered(t, name) })...)
+	if !t.ports.all() {
+		t.ports = f.listable(r, t.ports)
 	}
-	for _, t := range all {
-		if !t.ports.all() {
-			t.ports = f.listable(r, t.ports)
-		}
-		if !t.empty() {
-			f.pieces = append(f.pieces, piece{t, r, a})
-		}
+	if !t.empty() {
+		f.pieces = append(f.pieces, piece{t, r, a})
 	}
 }

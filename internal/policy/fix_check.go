@@ -3,8 +3,11 @@ package policy
 import (
 	"bytes"
 	"fmt"
+	"path"
+	"path/filepath"
 	"slices"
 
+	"github.com/akshift/akshift/internal/aks"
 	"github.com/akshift/akshift/internal/manifest"
 	"github.com/akshift/akshift/internal/safefile"
 	"github.com/akshift/akshift/internal/xslices"
@@ -24,6 +27,8 @@ type Fix struct {
 	Meanwhile []Flow `json:"meanwhile"`
 	// Omitted are the rules that it does not keep whole.
 	Omitted []Omitted `json:"omitted"`
+	// Cautions are what to see to before applying it.
+	Cautions []string `json:"cautions"`
 
 	files []safefile.File
 }
@@ -44,15 +49,13 @@ var fixFiles = [2]manifest.File{
 
 // fix writes one, reads it back as it would anyone's policies, and compares the flows again.
 // An earlier fix among the policies is made anew, so that the files always hold all of it.
-func (a *analysis) fix(n *namer) (*Fix, error) {
-	own := slices.DeleteFunc(slices.Clone(a.policies), (*policy).isFix)
-	was, differences := a.was, a.differences
+func (a *analysis) fix(n *namer, dir string) (*Fix, error) {
+	own, was, differences := a.own, a.was, slices.Concat(a.differences, a.doubts)
 	if len(own) < len(a.policies) {
-		was = a.engine(was.kind, before, own)
-		differences = slices.DeleteFunc(compare(was, a.engine(a.engines[after], after, own)), a.undecided)
+		differences = compare(was, a.engine(a.engines[after], after, own))
 	}
 	f := newFixer(was, own)
-	f.mend(differences)
+	f.mend(slices.DeleteFunc(slices.Clone(differences), a.undecided))
 	objects := f.objects()
 	fix := &Fix{Before: len(objects[before]), After: len(objects[after]), Meanwhile: []Flow{}}
 	var added [2][]*policy
@@ -63,7 +66,7 @@ func (a *analysis) fix(n *namer) (*Fix, error) {
 		rendered := manifest.Render([]manifest.File{file})[0]
 		fix.files = append(fix.files, rendered)
 		var err error
-		if added[when], err = a.readBack(rendered); err != nil {
+		if added[when], err = a.readBack(path.Join(filepath.ToSlash(dir), rendered.Name), rendered.Data); err != nil {
 			return nil, err
 		}
 	}
@@ -83,18 +86,51 @@ func (a *analysis) fix(n *namer) (*Fix, error) {
 		fix.Meanwhile = n.flows(slices.DeleteFunc(with(after, added[before]), a.undecided))
 	}
 	fix.Remaining, fix.Files = n.flows(slices.DeleteFunc(slices.Clone(remaining), a.undecided)), safefile.Texts(fix.files...)
-	fix.Omitted = xslices.Unique(f.omitted)
+	fix.Omitted, fix.Cautions = xslices.Unique(f.omitted), f.cautions()
 	fix.Whole = len(remaining) == 0 && !slices.ContainsFunc(fix.Omitted, func(o Omitted) bool { return !o.harmless })
 	return fix, nil
 }
 
-func (a *analysis) readBack(file safefile.File) ([]*policy, error) {
-	objects, err := manifest.Read(file.Name, bytes.NewReader(file.Data))
+// cautions returns what the check of a fix cannot show.
+func (f *fixer) cautions() []string {
+	all := []string{}
+	for _, caution := range []struct {
+		of   func(piece) bool
+		text string
+	}{
+		{
+			func(p piece) bool { return p.rule.policy.lacksNamespace() },
+			"Some of its policies name no namespace, as their sources name none. Apply them where those are: elsewhere they would isolate other pods.",
+		},
+		{
+			func(p piece) bool { return p.action == allow && p.rule.policy.order > standardOrder && !f.complete },
+			"It allows at order 1000 what Calico now allows later. If the cluster has a Deny in between that the input lacks, compare the cluster itself first.",
+		},
+		{
+			func(p piece) bool {
+				return p.rule.action == allow && p.rule.ports.all() && !p.ports.all() && f.engines[before] == aks.Calico
+			},
+			"Where it takes ports out of a rule for all traffic, it lists TCP and UDP, and so drops ICMP.",
+		},
+	} {
+		if slices.ContainsFunc(f.pieces, caution.of) {
+			all = append(all, caution.text)
+		}
+	}
+	return all
+}
+
+func (a *analysis) readBack(name string, data []byte) ([]*policy, error) {
+	objects, err := manifest.Read(name, bytes.NewReader(data))
 	if err != nil {
 		return nil, err
 	}
 	inv := &inventory{topology: a.topology, tiers: a.tiers}
-	if inv.readPolicies(objects); len(inv.unread) > 0 {
+	inv.readPolicies(objects)
+	for _, p := range inv.policies {
+		p.fix = true
+	}
+	if len(inv.unread) > 0 {
 		return nil, fmt.Errorf("the fix has a policy that cannot be read back: %s: %s", inv.unread[0].Subject, inv.unread[0].Message)
 	}
 	return inv.policies, nil

@@ -3,6 +3,7 @@ package policy
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/akshift/akshift/internal/xslices"
@@ -35,26 +36,63 @@ func (f *fixer) listable(r *rule, all ports) ports {
 	})
 }
 
-// numbered restates egress to a named port with numbers: for all of a selector's pods if they have
-// one number, and otherwise for each workload by its own labels.
-func (f *fixer) numbered(t traffic, name portName) (all []traffic) {
-	byNumber := map[int]selector{}
-	for _, peer := range t.pods {
-		if number, agreed := f.numberOf(peer, name); agreed {
-			byNumber[number] = append(byNumber[number], peer)
+// maxNumbered is the most workloads that a fix selects one by one for a port's name.
+const maxNumbered = 100
+
+// withNumbers restates the named ports of an egress rule for Cilium. A name that no workload has stays.
+func (f *fixer) withNumbers(r *rule, t traffic) []traffic {
+	if !f.toCilium() || r.direction == ingress {
+		return []traffic{t}
+	}
+	all := []traffic{t}
+	all[0].names = nil
+	for _, name := range t.names {
+		if _, known := f.agreed[name]; !known {
+			all = append(all, traffic{subject: t.subject, peers: peers{pods: t.pods}, names: []portName{name}})
 			continue
 		}
-		for i := range f.workloadsOf(selector{peer}).EachSet() {
-			if number := f.endpoints[i].ports[name]; number != 0 {
-				byNumber[number] = append(byNumber[number], f.narrowed(peer, f.endpoints[i], name)...)
+		var numbered []traffic
+		for _, peer := range t.pods {
+			byNumber := f.numbered(peer, name)
+			for _, number := range slices.Sorted(maps.Keys(byNumber)) {
+				numbered = append(numbered, traffic{subject: t.subject, peers: peers{pods: byNumber[number]}, ports: name.protocol.port(number)})
 			}
+		}
+		if xslices.Sum(numbered, func(t traffic) int { return len(t.pods) }) > maxNumbered {
+			f.omit(r, fmt.Sprintf("It would take more than %d selectors to give each workload its own number for the port %s.", maxNumbered, name.name))
+			continue
+		}
+		all = append(all, numbered...)
+	}
+	return all
+}
+
+type namedPeers struct {
+	term string
+	name portName
+}
+
+// numbered splits a term by the number for a name: not at all if its pods have one, and otherwise by workload.
+func (f *fixer) numbered(t term, name portName) map[int]selector {
+	key := namedPeers{t.key(), name}
+	if known := f.byNumber[key]; known != nil {
+		return known
+	}
+	byNumber := map[int]selector{}
+	f.byNumber[key] = byNumber
+	if number, agreed := f.numberOf(t, name); agreed {
+		byNumber[number] = selector{t}
+		return byNumber
+	}
+	for i := range f.workloadsOf(selector{t}).EachSet() {
+		if number := f.endpoints[i].ports[name]; number != 0 {
+			byNumber[number] = append(byNumber[number], f.narrowed(t, f.endpoints[i], name)...)
 		}
 	}
 	for number, pods := range byNumber {
-		all = append(all, traffic{subject: t.subject, peers: peers{pods: pods.and(everyPod)}, ports: name.protocol.port(number)})
+		byNumber[number] = pods.and(everyPod)
 	}
-	slices.SortFunc(all, func(a, b traffic) int { return a.ports[0].first - b.ports[0].first })
-	return all
+	return byNumber
 }
 
 // numberOf returns the number that all pods of a term have for a name, if they have one, and it is not made up.

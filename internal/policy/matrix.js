@@ -7,9 +7,11 @@
  * @typedef {PolicyLocation & {change: string, sources: string[], destinations: string[], ports: string[], direction: string,
  *   addresses?: string, cause: string, guess?: string}} Flow
  * @typedef {{name: string, type: string, namespace?: string}} Endpoint
- * @typedef {{code: string, severity: string, subject: string, message: string, remedy: string, accepted?: boolean}} PolicyFinding
+ * @typedef {{code: string, severity: string, subject: string, message: string, remedy: string, file?: string, line?: number,
+ *   accepted?: boolean}} PolicyFinding
  * @typedef {{title: string, basis: string, summary: string, flows: Flow[], endpoints: Endpoint[], findings: PolicyFinding[],
- *   read: {namespaces: string[]}, fix?: {remaining: Flow[], omitted: (PolicyLocation & {reason: string})[]}}} Comparison
+ *   assumptions: string[], read: {namespaces: string[]},
+ *   fix?: {after: number, meanwhile: Flow[], remaining: Flow[], cautions: string[], omitted: (PolicyLocation & {reason: string})[]}}} Comparison
  */
 
 /** @type {Comparison} */
@@ -22,11 +24,14 @@ const beyondNames = [...beyond.values()];
 /** The row or column of each endpoint. */
 const groups = new Map(result.endpoints.map((e) => [e.name, e.namespace ?? beyond.get(e.type) ?? ""]));
 
-const withFix = /** @type {HTMLInputElement} */ ($("#fixed input"));
+const stage = /** @type {HTMLSelectElement} */ ($("#stage select"));
 const withUnchanged = /** @type {HTMLInputElement} */ ($("#unchanged"));
 
-/** @type {() => Flow[]} */
-const flowsShown = () => (withFix.checked && result.fix ? result.fix.remaining : result.flows);
+/** @returns {Flow[]} */
+function flowsShown() {
+  if (!result.fix || stage.value === "none") return result.flows;
+  return stage.value === "meanwhile" && result.fix.after > 0 ? result.fix.meanwhile : result.fix.remaining;
+}
 
 /** @type {(names: string[]) => Set<string>} */
 const groupsOf = (names) => new Set(names.map((name) => groups.get(name) ?? ""));
@@ -134,14 +139,17 @@ $("#matrix").hidden = !result.flows.length;
 $("#findings").hidden = !result.findings.length;
 for (const f of result.findings) {
   const severity = element("span", f.severity, f.accepted ? `${f.severity}, accepted` : f.severity);
-  $("#findings").append(card([severity, ` ${f.code}: ${f.subject}`], { What: f.message, Remedy: f.remedy }));
+  $("#findings").append(card([severity, ` ${f.code}: ${f.subject}`], { Where: f.file && `${f.file}:${f.line}`, What: f.message, Remedy: f.remedy }));
 }
 if (result.fix) {
-  $("#fix").hidden = $("#fixed").hidden = false;
-  $("#fix").append(element("p", "", result.summary));
+  $("#fix").hidden = $("#stage").hidden = false;
+  const gap = result.fix.meanwhile.length ? ["Some flows differ between the start of Cilium and its own policies. The matrix can show them."] : [];
+  for (const sentence of [result.summary, ...gap, ...result.fix.cautions]) $("#fix").append(element("p", "", sentence));
   for (const o of result.fix.omitted) $("#fix").append(card([`Not kept whole: ${o.policy}`], { Rule: where(o), Why: o.reason }));
 }
-withFix.addEventListener("change", drawMatrix);
+$("#assumptions").hidden = !result.assumptions.length;
+$("#assumptions ul").append(...result.assumptions.map((sentence) => element("li", "", sentence)));
+stage.addEventListener("change", drawMatrix);
 withUnchanged.addEventListener("change", drawMatrix);
 addEventListener("hashchange", () => {
   drawFlows();

@@ -33,9 +33,9 @@ type addressRange struct {
 
 // topology is what the verdicts depend on, besides the objects in the cluster.
 type topology struct {
-	engines [2]aks.Engine
-	pods    [2]addressRange
-	nodes   addressRange
+	engines   [2]aks.Engine
+	podRanges [2]addressRange
+	nodes     addressRange
 	// universe holds the cluster's address families, and outside what in them is not the pods' alone.
 	universe, outside network.Set
 	// localDNS is set if any pool runs it.
@@ -72,13 +72,13 @@ func (m Migration) topology() *topology {
 	for when, n := range []aks.Network{m.From, m.To} {
 		switch n.Mode {
 		case aks.NodeSubnet:
-			t.pods[when] = t.nodes
+			t.podRanges[when] = t.nodes
 		case aks.PodSubnet:
-			t.pods[when] = m.subnets(t, func(p aks.Pool) aks.ID { return p.Ref("podSubnetID") })
+			t.podRanges[when] = m.subnets(t, func(p aks.Pool) aks.ID { return p.Ref("podSubnetID") })
 		default:
-			t.pods[when] = m.podRange(t, n)
-			if !t.pods[when].unknown {
-				t.outside = t.outside.Minus(t.pods[when].Set)
+			t.podRanges[when] = m.podRange(t, n)
+			if !t.podRanges[when].unknown {
+				t.outside = t.outside.Minus(t.podRanges[when].Set)
 			}
 		}
 	}
@@ -90,7 +90,7 @@ func (m Migration) Steady() bool { return m.topology().steady() }
 
 func (t *topology) steady() bool {
 	byAddress := t.engines[before] == aks.NPM || t.engines[before] == aks.Calico
-	return t.engines[before] == t.engines[after] && (!byAddress || t.pods[before].Equal(t.pods[after].Set))
+	return t.engines[before] == t.engines[after] && (!byAddress || t.podRanges[before].Equal(t.podRanges[after].Set))
 }
 
 // OwnCalico reports whether a cluster seems to have a Calico that AKS did not install, and says by
@@ -154,7 +154,7 @@ func (t *topology) rangeOf(p place, when phase) addressRange {
 	case outside:
 		return addressRange{Set: t.outside}
 	}
-	return t.pods[when]
+	return t.podRanges[when]
 }
 
 // portsOf returns the ports on which there can be flows between a pod and a place, or another pod.
@@ -173,6 +173,6 @@ func (t *topology) portsOf(p place, d direction) ports {
 
 // reachesIn reports whether a block holds addresses that pods or nodes have, or will have.
 func (t *topology) reachesIn(block network.Set) bool {
-	return block.Overlaps(t.pods[before].Set) || block.Overlaps(t.pods[after].Set) || block.Overlaps(t.nodes.Set) ||
+	return block.Overlaps(t.podRanges[before].Set) || block.Overlaps(t.podRanges[after].Set) || block.Overlaps(t.nodes.Set) ||
 		t.localDNS && block.Overlaps(localDNSAddresses)
 }

@@ -2,6 +2,7 @@ package policy
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 	"strconv"
 	"strings"
@@ -71,28 +72,39 @@ func (p ports) union(more ...ports) (merged ports) {
 	return merged
 }
 
-func (p ports) intersect(q ports) (both ports) {
-	for len(p) > 0 && len(q) > 0 {
-		a, b := p[0], q[0]
-		if r := (portRange{a.protocol, max(a.first, b.first), min(a.last, b.last)}); a.protocol == b.protocol && r.first <= r.last {
-			both = append(both, r)
-		}
-		if cmp.Or(int(a.protocol-b.protocol), a.last-b.last) < 0 {
-			p = p[1:]
-		} else {
-			q = q[1:]
+// shared yields the ranges that both sets have.
+func (p ports) shared(q ports) iter.Seq[portRange] {
+	return func(yield func(portRange) bool) {
+		for p, q := p, q; len(p) > 0 && len(q) > 0; {
+			a, b := p[0], q[0]
+			if r := (portRange{a.protocol, max(a.first, b.first), min(a.last, b.last)}); a.protocol == b.protocol && r.first <= r.last && !yield(r) {
+				return
+			}
+			if a.protocol < b.protocol || a.protocol == b.protocol && a.last < b.last {
+				p = p[1:]
+			} else {
+				q = q[1:]
+			}
 		}
 	}
-	return both
+}
+
+func (p ports) intersect(q ports) ports { return slices.Collect(p.shared(q)) }
+
+func (p ports) overlaps(q ports) bool {
+	for range p.shared(q) {
+		return true
+	}
+	return false
 }
 
 func (p ports) minus(q ports) ports {
-	if len(p) == 0 || len(q) == 0 {
+	if !p.overlaps(q) {
 		return p
 	}
 	var rest ports
 	for _, whole := range allPorts {
-		for _, r := range q.intersect(ports{whole}) {
+		for r := range q.shared(ports{whole}) {
 			if r.first > whole.first {
 				rest = append(rest, portRange{r.protocol, whole.first, r.first - 1})
 			}
@@ -104,8 +116,6 @@ func (p ports) minus(q ports) ports {
 	}
 	return p.intersect(rest)
 }
-
-func (p ports) overlaps(q ports) bool { return len(p.intersect(q)) > 0 }
 
 func (p ports) all() bool { return slices.Equal(p, allPorts) }
 

@@ -1,7 +1,10 @@
 package policy
 
 import (
+	"cmp"
+	"fmt"
 	"net/netip"
+	"slices"
 	"strconv"
 
 	"github.com/bits-and-blooms/bitset"
@@ -44,7 +47,7 @@ func (c *comparison) profiles(d direction) (all []*profile) {
 		if byKey[key] == nil {
 			p := &profile{direction: d, clauses: [2][]clause{c.engines[before].clauses(pod, d), c.engines[after].clauses(pod, d)}}
 			for kind := range firstPod + 1 {
-				c.addCells(p, kind)
+				p.cells = append(p.cells, c.cellsOf(p, kind)...)
 			}
 			byKey[key], all = p, append(all, p)
 		}
@@ -58,8 +61,8 @@ func (c *comparison) profileKey(pod uint, d direction) string {
 	for _, e := range c.engines {
 		for _, r := range e.rules[d][pod] {
 			key = strconv.AppendInt(append(key, ' '), int64(r.id), 10)
-			if d == ingress {
-				key = append(key, c.endpoints[pod].portsOn(nil, r.names).String()...)
+			if own := c.endpoints[pod]; d == ingress && len(r.names) > 0 {
+				key = fmt.Append(key, own.portsOn(nil, r.names), ";", own.shadowedPorts(r.names))
 			}
 		}
 		key = append(key, '|')
@@ -67,44 +70,88 @@ func (c *comparison) profileKey(pod uint, d direction) string {
 	return string(key)
 }
 
-// addCells adds those of a place, or with firstPod those of all pods.
-func (c *comparison) addCells(p *profile, kind place) {
+// cellsOf returns a profile's cells for a place, or with firstPod for all pods. Profiles that differ
+// only in rules for other peers share them.
+func (c *comparison) cellsOf(p *profile, kind place) []*cell {
 	if len(c.portsOf(kind, p.direction)) == 0 {
-		return
+		return nil
 	}
-	pieces := c.pieces(p, kind)
+	clauses := [2][]clause{deciding(p.clauses[before], kind), deciding(p.clauses[after], kind)}
+	key := []byte{byte(p.direction), byte(kind)}
+	for _, list := range clauses {
+		for _, cl := range list {
+			key = append(strconv.AppendInt(key, int64(cl.id), 10), ' ', byte(len(cl.ports)))
+			key = append(key, cl.ports.key()...)
+		}
+		key = append(key, '|')
+	}
+	if c.cells[string(key)] == nil {
+		c.cells[string(key)] = c.split(clauses, p.direction, kind)
+	}
+	return c.cells[string(key)]
+}
+
+// split returns the cells that some clauses make of a place, or of all pods.
+func (c *comparison) split(clauses [2][]clause, d direction, kind place) (cells []*cell) {
+	pieces := c.pieces(clauses, kind)
+	var matched []clause
 	for _, addresses := range pieces {
 		groups := []*bitset.BitSet{bitset.New(0).Set(kind)}
 		if kind == firstPod {
-			groups = c.podGroups(p, addresses[before], len(pieces) == 1)
+			groups = c.podGroups(clauses, addresses[before], len(pieces) == 1)
+		}
+		at := [2]netip.Addr{addresses[before].First(), addresses[after].First()}
+		var holds [2][]bool
+		for when := range clauses {
+			holds[when] = xslices.Map(clauses[when], func(cl clause) bool { return cl.byAddress.Test(kind) && cl.block.Contains(at[when]) })
 		}
 		for _, peers := range groups {
-			next := &cell{peers: peers, addresses: addresses, at: [2]netip.Addr{addresses[before].First(), addresses[after].First()}}
+			next := &cell{peers: peers, addresses: addresses, at: at}
 			next.peer, _ = peers.NextSet(0)
 			for when, e := range c.engines {
-				next.allowed[when] = e.allowed(p.matched(next, phase(when)), next.peer, p.direction)
+				matched = matched[:0]
+				for i, cl := range clauses[when] {
+					if (holds[when][i] || cl.byLabel.Test(next.peer)) && cl.isAmong(next.peer) {
+						matched = append(matched, cl)
+					}
+				}
+				next.allowed[when] = e.allowed(matched, next.peer, d)
 			}
 			if kind != firstPod || len(next.allowed[before])+len(next.allowed[after]) > 0 {
-				p.cells = append(p.cells, next)
+				cells = append(cells, next)
 			}
 		}
 	}
+	return cells
+}
+
+// deciding returns the clauses that can match a place, or any pod. Of those that isolate, one for each tier is enough.
+func deciding(clauses []clause, kind place) []clause {
+	var isolating *tier
+	return xslices.Filter(clauses, func(cl clause) bool {
+		if cl.action != isolate {
+			return cl.byLabel.Test(kind) || kind == firstPod && len(cl.pods) > 0 || cl.byAddress.Test(kind) && !cl.block.Empty()
+		}
+		first := isolating == nil || *isolating != cl.policy.tier
+		isolating = &cl.policy.tier
+		return first
+	})
 }
 
 // pieces splits the addresses of a place by the profile's blocks. If the range stays, so does each
 // address. Otherwise any address before goes with any after.
-func (c *comparison) pieces(p *profile, kind place) (pairs [][2]network.Set) {
+func (c *comparison) pieces(clauses [2][]clause, kind place) (pairs [][2]network.Set) {
 	split := func(pieces []network.Set, when phase) []network.Set {
-		for _, cl := range p.clauses[when] {
+		for _, cl := range clauses[when] {
 			if cl.block.Empty() || !cl.byAddress.Test(kind) {
 				continue
 			}
-			pieces = xslices.FlatMap(pieces, func(piece network.Set) []network.Set {
-				if rest := piece.Minus(cl.block); !rest.Empty() && !rest.Equal(piece) {
-					return []network.Set{piece.Minus(rest), rest}
+			for i, piece := range pieces {
+				if piece.Overlaps(cl.block) && !cl.block.Covers(piece) {
+					pieces = append(pieces, piece.Intersect(cl.block))
+					pieces[i] = piece.Minus(cl.block)
 				}
-				return []network.Set{piece}
-			})
+			}
 		}
 		return pieces
 	}
@@ -121,7 +168,7 @@ func (c *comparison) pieces(p *profile, kind place) (pairs [][2]network.Set) {
 }
 
 // podGroups splits the pods that may be at some addresses by the profile's selectors.
-func (c *comparison) podGroups(p *profile, addresses network.Set, wholeRange bool) []*bitset.BitSet {
+func (c *comparison) podGroups(clauses [2][]clause, addresses network.Set, wholeRange bool) []*bitset.BitSet {
 	there := c.pods.Clone()
 	if !wholeRange {
 		for pod := range c.pods.EachSet() {
@@ -130,20 +177,17 @@ func (c *comparison) podGroups(p *profile, addresses network.Set, wholeRange boo
 		}
 	}
 	groups := []*bitset.BitSet{there}
-	split := func(by *bitset.BitSet) {
+	done := map[*bitset.BitSet]bool{}
+	for _, cl := range slices.Concat(clauses[before], clauses[after]) {
+		by := cmp.Or(cl.among, cl.byLabel)
+		if done[by] || cl.among == nil && (cl.pods.all() || len(cl.pods) == 0) {
+			continue
+		}
+		done[by] = true
 		for _, group := range groups {
 			if n := group.IntersectionCardinality(by); n > 0 && n < group.Count() {
 				groups = append(groups, group.Intersection(by))
 				group.InPlaceDifference(by)
-			}
-		}
-	}
-	for _, clauses := range p.clauses {
-		for _, cl := range clauses {
-			if cl.among != nil {
-				split(cl.among)
-			} else if !cl.pods.all() {
-				split(cl.byLabel)
 			}
 		}
 	}

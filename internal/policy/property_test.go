@@ -108,7 +108,7 @@ func TestGroupingLosesAndInventsNoFlow(t *testing.T) {
 		a := analysed(t, m, text)
 		will := a.engine(m.To.Engine, after, a.policies)
 		byAddress := slices.ContainsFunc(inOrder(a.policies), func(r *rule) bool {
-			return slices.ContainsFunc(a.topology.pods[:], func(in addressRange) bool { return r.block.Overlaps(in.Set) && !r.block.Covers(in.Set) })
+			return slices.ContainsFunc(a.podRanges[:], func(in addressRange) bool { return r.block.Overlaps(in.Set) && !r.block.Covers(in.Set) })
 		})
 		for s := range a.samples(g.upTo(1 << 20)) {
 			was, is := s.under(a.was), s.under(will)
@@ -131,7 +131,7 @@ func TestTheFixAllowsNoMoreAndIfWholeNoLess(t *testing.T) {
 		m := migrations[g.upTo(len(migrations)-1)]
 		text := g.cluster(m)
 		a := analysed(t, m, text)
-		fix, err := a.fix(a.namer())
+		fix, err := a.fix(a.namer(), "")
 		if err != nil {
 			t.Fatalf("%v, from %s to %s with\n%s", err, m.From, m.To, text)
 		}
@@ -147,12 +147,10 @@ func TestTheFixAllowsNoMoreAndIfWholeNoLess(t *testing.T) {
 		if slices.ContainsFunc(inOrder(a.policies), func(r *rule) bool { return r.direction == egress && len(r.names) > 0 }) {
 			unknown = ""
 		}
-		for _, f := range fix.files {
-			text += "---\n" + string(f.Data)
-		}
+		text += textOf(fix)
 		b := analysed(t, m, text+unknown)
-		own := slices.DeleteFunc(slices.Clone(b.policies), (*policy).isFix)
-		was, prepared := b.engine(m.From.Engine, before, own), b.was
+		own := b.own
+		was, prepared := b.was, b.engine(m.From.Engine, before, b.policies)
 		unfixed, fixed := b.engine(m.To.Engine, after, own), b.engine(m.To.Engine, after, b.policies)
 		known := func(e end) bool {
 			return e.endpoint < firstPod || slices.ContainsFunc(a.endpoints[firstPod:], func(k *endpoint) bool { return k.name == b.endpoints[e.endpoint].name })

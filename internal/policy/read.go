@@ -5,11 +5,13 @@ import (
 	"fmt"
 	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/akshift/akshift/internal/aks"
 	"github.com/akshift/akshift/internal/finding"
+	"github.com/akshift/akshift/internal/gitops"
 	"github.com/akshift/akshift/internal/jsondoc"
 	"github.com/akshift/akshift/internal/kube"
 	"github.com/akshift/akshift/internal/manifest"
@@ -25,12 +27,16 @@ type inventory struct {
 	declared          int
 	policies, ignored []*policy
 	workloads         []aks.Workload
+	// elsewhere are the cluster's workloads that manifests lack. Only the numbers of their named ports count.
+	elsewhere []aks.Workload
 	// namespaces holds the labels of those whose object was read.
 	namespaces map[string]labels
 	services   []*service
 	webhooks   []webhook
-	tiers      map[string]tier
-	sets       []networkSet
+	// tiers holds Calico's by name, and lastTier is the last that has a policy.
+	tiers    map[string]tier
+	lastTier tier
+	sets     []networkSet
 
 	// unread says what could not be evaluated, and setAside what has no bearing on flows.
 	unread   finding.List
@@ -96,10 +102,8 @@ func read(t *topology, objects []manifest.Object, workloads []aks.Workload) *inv
 		kind := kindOf(o.Object)
 		_, isPolicy := policyKinds[kind]
 		switch {
-		case slices.Contains(calicoNamespaces, o.Namespace()):
-			if isPolicy {
-				inv.skip(o, "It is a part of Calico itself.")
-			}
+		case slices.Contains(calicoNamespaces, o.Namespace()) && kind.group == calicoGroup:
+			inv.skip(o, "It is in a namespace of Calico itself.")
 		case isPolicy:
 			policies = append(policies, o)
 		case contextKinds[kind] != nil:
@@ -108,8 +112,29 @@ func read(t *topology, objects []manifest.Object, workloads []aks.Workload) *inv
 			inv.readOther(o)
 		}
 	}
+	if inv.service(systemNamespace, kubeDNS.name) == nil {
+		inv.services = append(inv.services, kubeDNS)
+	}
+	inv.lastTier = inv.tiers[defaultTier.name]
+	for _, o := range policies {
+		if t, known := inv.tiers[o.Get("spec.tier").Text()]; known && t.compare(inv.lastTier) > 0 {
+			inv.lastTier = t
+		}
+	}
 	inv.readPolicies(policies)
+	inv.markFixes()
 	return inv
+}
+
+// markFixes finds the policies of an earlier fix. One whose source is gone has become the user's own.
+func (inv *inventory) markFixes() {
+	sources := map[string]bool{}
+	for _, p := range inv.policies {
+		sources[p.String()], sources[p.kind()] = true, true
+	}
+	for _, p := range inv.policies {
+		p.fix = sources[p.Annotation(kube.FixAnnotation)]
+	}
 }
 
 func (inv *inventory) readPolicies(objects []manifest.Object) {
@@ -134,7 +159,11 @@ func (inv *inventory) readPolicies(objects []manifest.Object) {
 			continue
 		}
 		seen[p.String()] = p
-		if err := kind.read(inv, p); err != nil {
+		err := kind.read(inv, p)
+		if p.Name() == "" {
+			err = invalid(jsondoc.Path{"metadata", "name"}, "is missing")
+		}
+		if err != nil {
 			inv.cannotRead(o, err)
 			inv.calicoUnread = inv.calicoUnread || p.dialect == aks.Calico
 			continue
@@ -142,8 +171,8 @@ func (inv *inventory) readPolicies(objects []manifest.Object) {
 		inv.policies = append(inv.policies, p)
 		for _, r := range xslices.UniqueBy(p.rules, func(r *rule) string { return r.field.String() + r.unread }) {
 			if r.unread != "" {
-				inv.unread.Add(p.finding(finding.NotChecked, r.field, "The rule %s was left out, as akshift does not evaluate %s.", fieldName(r.field), r.unread).
-					Fix("Work out by hand what that rule needs after the migration, then pass --allow-unchecked."))
+				inv.unread.Add(p.finding(finding.NotChecked, r.field, "%s was left out, as akshift does not evaluate %s.", fieldName(r.field), r.unread).
+					Fix("Work out by hand what it needs after the migration, then pass --allow-unchecked."))
 			}
 		}
 	}
@@ -151,6 +180,9 @@ func (inv *inventory) readPolicies(objects []manifest.Object) {
 		return cmp.Or(cmp.Compare(a.key(), b.key()), cmp.Compare(a.String(), b.String()))
 	})
 }
+
+// embedsPolicy matches JSON with a policy in it, as Kyverno's rules have, and not one that only names the kind.
+var embedsPolicy = regexp.MustCompile(`(?s)"kind":"\w*NetworkPolicy".*"(podSelector|selector)"|"(podSelector|selector)".*"kind":"\w*NetworkPolicy"`)
 
 // readOther accounts for an object of a kind that akshift does not read.
 func (inv *inventory) readOther(o manifest.Object) {
@@ -174,7 +206,15 @@ func (inv *inventory) readOther(o manifest.Object) {
 	case kind.kind == "HelmRelease", kind.group == "argoproj.io" && strings.Contains(o.Get("spec").String(), `"chart":`):
 		notEvaluated("It installs a Helm chart, whose policies and Services were not read.",
 			"Compare the cluster itself, by giving no PATH, or pipe the rendered chart in with - as a PATH. To go on without it, pass --allow-unchecked.")
-	case !o.IsA(kube.Pod) && !o.PodTemplate().Exists() && kind.kind != "":
+	case len(gitops.Folders(o)) > 0:
+		notEvaluated("It deploys a folder that is not among the paths, whose policies and Services were not read.",
+			"Give that folder as a PATH too. To go on without it, pass --allow-unchecked.")
+	case !o.IsA(kube.CRD) && embedsPolicy.MatchString(o.Get("spec").String()):
+		notEvaluated("It holds a network policy that a controller may make, which was not read.",
+			"Compare the cluster itself, by giving no PATH. To go on without it, pass --allow-unchecked.")
+	case kind.kind == "":
+		inv.setAside = append(inv.setAside, SetAside{fmt.Sprintf("%s:%d", o.Place(nil).File, o.Place(nil).Line), "It has no kind."})
+	case !o.IsA(kube.Pod) && !o.PodTemplate().Exists():
 		inv.skip(o, "Its kind has no bearing on flows.")
 	}
 }
@@ -189,7 +229,7 @@ func (inv *inventory) cannotRead(o manifest.Object, err error) {
 		return
 	}
 	field, remedy := fieldOf(err), "Correct it, and run again."
-	if manifest.Variable.MatchString(o.At(field).Text()) {
+	if manifest.Variable.MatchString(err.Error() + o.At(field).Text()) {
 		remedy = "Fill in the variable, as with envsubst, and pipe the result in with - as a PATH."
 	}
 	at := o.Place(field)

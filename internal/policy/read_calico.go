@@ -12,6 +12,7 @@ import (
 	"github.com/akshift/akshift/internal/kube"
 	"github.com/akshift/akshift/internal/manifest"
 	"github.com/akshift/akshift/internal/network"
+	"github.com/akshift/akshift/internal/xslices"
 )
 
 type calicoSpec struct {
@@ -62,6 +63,8 @@ type calicoEntity struct {
 	} `json:"services"`
 }
 
+const accountLabels = "the labels of service accounts"
+
 var calicoActions = map[string]action{"Allow": allow, "Deny": deny, "Pass": pass}
 
 func (inv *inventory) readCalico(p *policy) error {
@@ -78,7 +81,12 @@ func (inv *inventory) readCalico(p *policy) error {
 		return invalid(specField.Join("tier"), "is %s, and the input has no Tier of that name", spec.Tier)
 	}
 	p.order = *cmp.Or(spec.Order, new(math.Inf(1)))
-	isolated, err := readTypes(specField.Join("types"), spec.Types, [2]bool{len(spec.Ingress) > 0 || len(spec.Egress) == 0, len(spec.Egress) > 0})
+	// Calico's API fills in the types by the rules. What is stored without them applies in both directions.
+	byDefault := [2]bool{len(spec.Ingress) > 0 || len(spec.Egress) == 0, len(spec.Egress) > 0}
+	if p.Ref().Group() == kube.CalicoGroup {
+		byDefault = [2]bool{true, true}
+	}
+	isolated, err := readTypes(specField.Join("types"), spec.Types, byDefault)
 	if spec.DoNotTrack || spec.PreDNAT {
 		inv.skip(p.Object, "With doNotTrack or preDNAT it applies to host endpoints only.")
 		return err
@@ -88,13 +96,15 @@ func (inv *inventory) readCalico(p *policy) error {
 			err = cmp.Or(err, inv.readCalicoRules(p, direction(d), subject, rules))
 		}
 	}
+	if strings.TrimSpace(spec.ServiceAccountSelector) != "" {
+		for _, r := range p.rules {
+			r.field, r.unread = specField.Join("serviceAccountSelector"), accountLabels
+		}
+	}
 	return err
 }
 
 func (spec calicoSpec) subject(namespace string) (selector, error) {
-	if spec.ServiceAccountSelector != "" {
-		return nil, invalid(specField.Join("serviceAccountSelector"), "needs the labels of service accounts, which akshift does not read")
-	}
 	e := calicoEntity{Selector: cmp.Or(spec.Selector, "all()"), NamespaceSelector: spec.NamespaceSelector}
 	selected, err := e.selects(specField, namespace)
 	return selected.and(everyPod), err
@@ -110,7 +120,7 @@ func (inv *inventory) readCalicoRules(p *policy, d direction, subject selector, 
 			continue
 		case !known:
 			return invalid(field.Join("action"), "is %q, and must be Allow, Deny, Pass or Log", written.Action)
-		case a == pass && inv.last(p.tier):
+		case a == pass && p.tier == inv.lastTier:
 			a = allow // After the last tier comes the namespace's profile, which allows all.
 		}
 		r := p.add(d, a, subject, field)
@@ -125,10 +135,6 @@ func (inv *inventory) readCalicoRules(p *policy, d direction, subject selector, 
 		p.add(d, isolate, subject, specField.Join("selector"))
 	}
 	return nil
-}
-
-func (inv *inventory) last(t tier) bool {
-	return !slices.ContainsFunc(slices.Collect(maps.Values(inv.tiers)), func(u tier) bool { return u.compare(t) > 0 })
 }
 
 func (inv *inventory) readCalicoRule(r *rule, written calicoRule) error {
@@ -146,7 +152,7 @@ func (inv *inventory) readCalicoRule(r *rule, written calicoRule) error {
 		{"an ipVersion but the cluster's only one", written.IPVersion != 0 && (written.IPVersion != 4 || inv.universe.Overlaps(network.IPv6))},
 		{"nets or services for the policy's own pods", local.hasNets() || local.Services != nil},
 		{"domains", len(remote.Domains) > 0},
-		{"the labels of service accounts", local.labelledAccounts() || remote.labelledAccounts()},
+		{accountLabels, local.labelledAccounts() || remote.labelledAccounts()},
 	} {
 		if feature.used {
 			r.unread = feature.name
@@ -203,25 +209,20 @@ func (inv *inventory) readCalicoPeers(r *rule, e calicoEntity, field jsondoc.Pat
 	if len(e.Nets) == 0 {
 		nets = inv.universe
 	}
-	var inSets, inOtherSets network.Set
-	for _, set := range inv.sets {
-		if selected.matches(set.labels) {
-			inSets = inSets.Union(set.addresses)
-		} else {
-			inOtherSets = inOtherSets.Union(set.addresses)
-		}
-	}
+	sets := xslices.Filter(inv.sets, func(set networkSet) bool { return selected.matches(set.labels) })
 	pods := selected.and(everyPod)
 	switch byLabel := e.byLabel(r.policy.namespace); {
 	case e.Services != nil:
 		inv.readCalicoService(r, cmp.Or(e.Services.Namespace, r.policy.namespace), e.Services.Name)
-	case byLabel && (!e.hasNets() || !nets.Minus(notNets).Overlaps(inv.pods[before].Set)):
-		if r.block = inSets.Intersect(nets).Minus(notNets); !e.hasNets() {
+	case byLabel && (!e.hasNets() || !nets.Minus(notNets).Overlaps(inv.podRanges[before].Set)):
+		inSets := r.block.Union(xslices.Map(sets, func(set networkSet) network.Set { return set.addresses })...)
+		r.block = inSets.Intersect(nets).Minus(notNets)
+		if !e.hasNets() {
 			r.pods = pods
 		}
 	case !byLabel && e.NotSelector == "" && e.hasNets():
 		r.block, r.blockField = nets.Minus(notNets), field.Join("nets")
-	case !byLabel && !e.hasNets() && inOtherSets.Empty():
+	case !byLabel && !e.hasNets() && len(sets) == len(inv.sets):
 		r.peers = peers{pods: pods, places: everyPlace}
 	default:
 		r.peers, r.unread = anyone, "selectors together with nets, or a notSelector of network sets"
@@ -233,10 +234,11 @@ func (inv *inventory) readCalicoPeers(r *rule, e calicoEntity, field jsondoc.Pat
 func (inv *inventory) readCalicoService(r *rule, namespace, name string) {
 	s := inv.service(namespace, name)
 	if s == nil {
-		r.peers, r.unread = anyone, "Service "+namespace+"/"+name+", which selects no pods or is not in the input"
+		r.peers, r.unread = anyone, "a Service that has no selector or is not in the input, as "+namespace+"/"+name
 		return
 	}
-	if r.pods = (selector{s.backends}); r.direction == egress {
+	r.pods = selector{s.backends}
+	if r.direction == egress {
 		numbers, names := s.targets(0)
 		r.ports, r.names = numbers.intersect(r.ports), names
 	}

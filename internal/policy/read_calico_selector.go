@@ -124,11 +124,11 @@ func (p *selectorParser) operand() selector {
 		return p.not(p.test(key, in, p.value()))
 	case p.accept("in"):
 		return p.test(key, in, p.values()...)
-	case p.accept("not", "in"):
+	case p.accept("not", "in"), p.accept("notin"):
 		return p.not(p.test(key, in, p.values()...))
 	default:
 		for op := range substringTests {
-			if p.accept(strings.Fields(string(op))...) {
+			if p.accept(strings.Fields(string(op))...) || p.accept(strings.ReplaceAll(string(op), " ", "")) {
 				return p.test(key, op, p.value())
 			}
 		}

@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/akshift/akshift/internal/jsondoc"
+	"github.com/akshift/akshift/internal/network"
 	"github.com/akshift/akshift/internal/xslices"
 )
 
@@ -91,17 +92,20 @@ func readEndpointSelector(p *policy, field jsondoc.Path) (term, error) {
 
 func readCiliumRule(r *rule) (err error) {
 	written := r.policy.At(r.field)
+	var blocks []network.Set
 	for key, list := range written.Fields() {
 		for i := range list.Items() {
-			err = cmp.Or(err, readCiliumItem(r, key, item(r.field, key, i)))
+			block, problem := readCiliumItem(r, key, item(r.field, key, i))
+			blocks, err = append(blocks, block), cmp.Or(err, problem)
 		}
 	}
+	r.block = r.block.Union(blocks...)
 	// A rule with only ports is for anyone, and an empty one for no one.
 	if slices.Equal(written.Keys(), []string{"toPorts"}) {
 		r.peers = anyone
 	}
 	if written.Get("toPorts").Len() > 0 {
-		r.ports = nil
+		r.ports, r.listed = nil, nil
 	}
 	for i, section := range written.Get("toPorts").Items() {
 		for j := range section.Get("ports").Items() {
@@ -114,7 +118,8 @@ func readCiliumRule(r *rule) (err error) {
 	return err
 }
 
-func readCiliumItem(r *rule, key string, field jsondoc.Path) error {
+// readCiliumItem returns the addresses of an item, and adds any other peer to the rule.
+func readCiliumItem(r *rule, key string, field jsondoc.Path) (block network.Set, _ error) {
 	value := r.policy.At(field)
 	switch what := strings.TrimPrefix(key, r.direction.preposition()); {
 	case key == "toPorts":
@@ -126,24 +131,21 @@ func readCiliumItem(r *rule, key string, field jsondoc.Path) error {
 			t = append(t, namespaceName.exists())
 		}
 		r.pods = append(r.pods, t)
-		return err
+		return block, err
 	case what == "CIDR":
-		block, err := readRanges(field, value.Text())
-		r.block = r.block.Union(block)
-		return err
+		return readRanges(field, value.Text())
 	case what == "CIDRSet" && value.Get("cidr").Exists():
-		block, err := ipBlock{value.Get("cidr").Text(), value.Get("except").Texts()}.read(field)
-		r.block = r.block.Union(block)
-		return err
+		return ipBlock{value.Get("cidr").Text(), value.Get("except").Texts()}.read(field)
 	case what == "Entities":
 		entity, known := entities[value.Text()]
-		if r.pods, r.places = append(r.pods, entity.pods...), r.places|entity.places; !known {
+		r.pods, r.places = append(r.pods, entity.pods...), r.places|entity.places
+		if !known {
 			r.unread = "the entity " + value.Text()
 		}
 	default:
 		r.unread = key
 	}
-	return nil
+	return block, nil
 }
 
 func readCiliumPort(r *rule, field jsondoc.Path) error {
@@ -151,16 +153,10 @@ func readCiliumPort(r *rule, field jsondoc.Path) error {
 	text, name := cmp.Or(port.Get("port").Text(), "0"), cmp.Or(strings.ToUpper(port.Get("protocol").Text()), "ANY")
 	named := xslices.Filter([]protocol{tcp, udp, sctp}, func(p protocol) bool { return name == "ANY" || name == p.String() })
 	for _, p := range named {
-		switch number, err := strconv.Atoi(text); {
-		case err != nil:
+		if number, err := strconv.Atoi(text); err != nil {
 			r.names = append(r.names, portName{p, text})
-		case number == 0:
-			r.ports = r.ports.union(p.all())
-		default:
-			some, err := p.readRange(field, number, cmp.Or(port.Get("endPort").Int(), number))
-			if r.ports = r.ports.union(some); err != nil {
-				return err
-			}
+		} else if err := r.addPorts(field, p, number, port.Get("endPort").Int()); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -3,6 +3,7 @@ package policy
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/akshift/akshift/internal/jsondoc"
 	"github.com/akshift/akshift/internal/kube"
@@ -22,6 +23,12 @@ type service struct {
 }
 
 func (s *service) String() string { return "Service " + s.namespace + "/" + s.name }
+
+// kubeDNS is on every cluster, and Calico's rules may name it.
+var kubeDNS = &service{
+	namespace: systemNamespace, name: "kube-dns", backends: selectorOf(coreDNS)[0],
+	ports: []servicePort{{53, 53, portName{protocol: udp}}, {53, 53, portName{protocol: tcp}}},
+}
 
 // servicePort leads to a port of the backends, by its number or else by its name.
 type servicePort struct {
@@ -49,11 +56,15 @@ func (inv *inventory) readService(o manifest.Object) error {
 		return nil
 	}
 	s := &service{
-		namespace: namespaceOf(o), name: o.Name(), clients: inv.outside.Minus(inv.pods[before].Set),
+		namespace: namespaceOf(o), name: o.Name(), clients: inv.outside.Minus(inv.podRanges[before].Set),
 		backends: append(labelsOf(ofPod, kube.Texts(spec.Get("selector"))).term(), namespaceName.is(namespaceOf(o))),
 		viaNodes: kube.ViaNodes(o.Object),
 	}
-	if ranges := spec.Get("loadBalancerSourceRanges").Texts(); len(ranges) > 0 && s.viaNodes {
+	ranges := spec.Get("loadBalancerSourceRanges").Texts()
+	for _, key := range kube.SourceRangeAnnotations {
+		ranges = append(ranges, strings.Fields(strings.ReplaceAll(o.Annotation(key), ",", " "))...)
+	}
+	if len(ranges) > 0 && s.viaNodes {
 		allowed, err := readRanges(specField.Join("loadBalancerSourceRanges"), ranges...)
 		if err != nil {
 			return err

@@ -134,8 +134,12 @@ func (b ipBlock) read(field jsondoc.Path) (network.Set, error) {
 		return whole, err
 	}
 	holes, err := readRanges(field.Join("except"), b.Except...)
-	if err == nil && !whole.Covers(holes) {
-		err = invalid(field.Join("except"), "has addresses outside %s", b.CIDR)
+	switch {
+	case err != nil:
+	case slices.ContainsFunc(append(b.Except, b.CIDR), func(text string) bool { return !strings.Contains(text, "/") }):
+		err = invalid(field, "has an address with no prefix length, such as /32")
+	case !whole.Covers(holes) || slices.Contains(b.Except, b.CIDR):
+		err = invalid(field.Join("except"), "must be a part of %s", b.CIDR)
 	}
 	return whole.Minus(holes), err
 }

@@ -118,7 +118,7 @@ func (inv *inventory) readRule(r *rule, peerList []standardPeer, portList []stan
 	}
 	r.block = r.block.Union(blocks...)
 	if len(portList) > 0 {
-		r.ports = nil
+		r.ports, r.listed = nil, nil
 	}
 	for i, port := range portList {
 		if err := port.addTo(r, item(r.field, "ports", i)); err != nil {
@@ -151,13 +151,11 @@ func (port standardPort) addTo(r *rule, field jsondoc.Path) error {
 	r.namesSCTP = r.namesSCTP || p == sctp
 	switch name := port.Port.Text(); {
 	case port.Port.Type() == jsondoc.TypeNumber:
-		some, err := p.readRange(field, port.Port.Int(), cmp.Or(port.EndPort, port.Port.Int()))
-		r.ports = r.ports.union(some)
-		return err
+		return r.addPorts(field, p, cmp.Or(port.Port.Int(), -1), port.EndPort) // Here 0 is no port.
 	case port.EndPort != 0:
 		return invalid(field.Join("endPort"), "needs a number as its port")
 	case !port.Port.Exists():
-		r.ports = r.ports.union(p.all())
+		return r.addPorts(field, p, 0, 0)
 	case len(validation.IsValidPortName(name)) > 0:
 		return invalid(field.Join("port"), "is %s, which is neither a number without quotes nor a port's name", port.Port)
 	default:

@@ -3,10 +3,10 @@ package policy
 import (
 	"cmp"
 	"path"
+	"strings"
 
 	"github.com/akshift/akshift/internal/aks"
 	"github.com/akshift/akshift/internal/jsondoc"
-	"github.com/akshift/akshift/internal/kube"
 	"github.com/akshift/akshift/internal/manifest"
 	"github.com/akshift/akshift/internal/network"
 )
@@ -22,6 +22,8 @@ type policy struct {
 	tier  tier
 	order float64
 	rules []*rule
+	// fix is set if akshift wrote it, for a policy that is there too.
+	fix bool
 	// logs holds the places of Calico's Log rules, which decide nothing.
 	logs []jsondoc.Path
 }
@@ -37,18 +39,20 @@ func (p *policy) kind() string {
 
 func (p *policy) key() string { return path.Join(p.namespace, p.Name()) }
 
-// isFix reports whether akshift wrote the policy.
-func (p *policy) isFix() bool { return p.Annotation(kube.FixAnnotation) != "" }
-
-// compare orders policies as Calico tries them. It stores a standard one under a longer name.
+// compare orders policies as Calico tries them: at one order, by the names that it stores them under.
 func (p *policy) compare(q *policy) int {
-	stored := func(p *policy) string {
-		return path.Join(p.namespace, map[aks.Engine]string{"": "knp.default."}[p.dialect]+p.Name())
-	}
 	if byOrder := cmp.Or(p.tier.compare(q.tier), cmp.Compare(p.order, q.order)); byOrder != 0 {
 		return byOrder
 	}
-	return cmp.Compare(stored(p), stored(q))
+	return cmp.Compare(p.storedName(), q.storedName())
+}
+
+func (p *policy) storedName() string {
+	prefix := p.tier.name + "."
+	if p.dialect != aks.Calico {
+		return path.Join(p.namespace, "knp."+prefix+p.Name())
+	}
+	return path.Join(p.namespace, prefix+strings.TrimPrefix(p.Name(), prefix))
 }
 
 // tier is a group of Calico's policies, which are tried before those of the next.
@@ -108,6 +112,8 @@ type rule struct {
 	peers
 	ports ports
 	names []portName
+	// listed holds those of the ports that need no endPort.
+	listed ports
 	// namesSCTP is set if it asks for that protocol, and does not just leave it in.
 	namesSCTP bool
 	// blockField is where the first of its ranges that holds pods or nodes stands, if any does.
@@ -132,12 +138,26 @@ func (r *rule) matchesAll() bool { return r.pods.all() && r.places == everyPlace
 
 // add appends a rule, and returns it to be filled in.
 func (p *policy) add(d direction, a action, subject selector, field jsondoc.Path) *rule {
-	r := &rule{policy: p, field: field, direction: d, action: a, only: p.dialect, subject: subject, ports: allPorts}
+	r := &rule{policy: p, field: field, direction: d, action: a, only: p.dialect, subject: subject, ports: allPorts, listed: allPorts}
 	if a == isolate {
 		r.peers = anyone
 	}
 	p.rules = append(p.rules, r)
 	return r
+}
+
+// addPorts adds one port, or with an end a range, or with neither all of a protocol.
+func (r *rule) addPorts(field jsondoc.Path, p protocol, port, end int) error {
+	some, listed := p.all(), p.all()
+	if port != 0 {
+		var err error
+		if some, err = p.readRange(field, port, cmp.Or(end, port)); err != nil {
+			return err
+		}
+		listed = p.port(port)
+	}
+	r.ports, r.listed = r.ports.union(some), r.listed.union(listed)
+	return nil
 }
 
 // place is an end of a flow that is no pod. Each is also the first few endpoints of a [world].

@@ -6,10 +6,7 @@ package policy
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"io"
-	"maps"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -33,6 +30,8 @@ type Options struct {
 	Engine aks.Engine
 	// Paths are manifests. With none, the objects are the cluster's own.
 	Paths []string
+	// Namespace is that of the objects in them that name none.
+	Namespace string
 	// Dir is where to write the fix, or "". Force allows overwriting what differs there.
 	Dir       string
 	Force     bool
@@ -58,7 +57,9 @@ type Result struct {
 	Steady   bool       `json:"steady"`
 	Read     Read       `json:"read"`
 	SetAside []SetAside `json:"setAside"`
-	Flows    []Flow     `json:"flows"`
+	// Assumptions are what the comparison took for granted, and the input cannot show.
+	Assumptions []string `json:"assumptions"`
+	Flows       []Flow   `json:"flows"`
 	// Endpoints describes each name that the flows use.
 	Endpoints []Endpoint `json:"endpoints"`
 	// Fix is nil if no flow differs, or none could be made.
@@ -84,30 +85,33 @@ type Read struct {
 func Run(ctx context.Context, o Options, deps Deps) (*Result, error) {
 	r := &Result{
 		Cluster: o.Cluster.ID(), Read: Read{FromFiles: len(o.Paths) > 0, Namespaces: []string{}},
-		SetAside: []SetAside{}, Flows: []Flow{}, Endpoints: []Endpoint{}, Collector: o.Overrides.Collector(),
+		SetAside: []SetAside{}, Assumptions: []string{}, Flows: []Flow{}, Endpoints: []Endpoint{}, Collector: o.Overrides.Collector(),
 	}
 	if len(o.Obstacles) > 0 {
 		r.From, r.To = o.From, o.To
 		r.Note(o.Obstacles...)
 		return r, nil
 	}
-	read := r.readCluster
+	load := r.readCluster
 	if r.Read.FromFiles {
-		read = r.readFiles
+		load = r.readFiles
 	}
-	inv, err := read(ctx, o, deps)
+	inv, err := load(ctx, o, deps)
 	if err != nil || inv == nil {
 		return r, err
 	}
-	a, err := analyse(inv)
-	if err != nil {
-		return r, fmt.Errorf("%w: give the manifests of some namespaces at a time", err)
+	// The comparison only computes, so an interruption need not wait for it.
+	compared := make(chan error, 1)
+	go func() { compared <- r.compare(inv, o.Dir) }()
+	select {
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	case err = <-compared:
 	}
-	r.report(a, o.Dir)
-	if r.Fix != nil && o.Dir != "" {
-		return r, r.write(o, deps.Progress)
+	if err == nil && r.Fix != nil && o.Dir != "" {
+		err = r.write(o, deps.Progress)
 	}
-	return r, nil
+	return r, err
 }
 
 // settle decides which engines to compare, given what is known of the cluster's inside.
@@ -152,7 +156,7 @@ func (r *Result) readCluster(ctx context.Context, o Options, deps Deps) (*invent
 			Fix("Run where the API server can be reached, with a --context that may list policies in all namespaces. Or give manifests as a PATH."))
 	case len(inside.Policies)+len(inside.CalicoPolicies) > 0:
 		r.Read.Policies = len(inside.Policies) + len(inside.CalicoPolicies)
-		r.Note(notCompared("the snapshot is from a release that stored only a summary of each policy."))
+		r.Note(notCompared("%s.", OnlySummaries))
 	}
 	r.Note(m.FromSummaries(inside)...)
 	if m.From.Engine == aks.Calico && m.To.Engine != aks.Calico && len(inside.CalicoPolicies) > 0 {
@@ -176,7 +180,7 @@ func (r *Result) readFiles(_ context.Context, o Options, deps Deps) (*inventory,
 			r.SetAside = append(r.SetAside, SetAside{f.Path, f.SetAside})
 		}
 	}
-	objects := xslices.FlatMap(repository.Deployments, func(d gitops.Deployment) []manifest.Object { return d.Objects })
+	objects := deployed(repository, o.Namespace)
 	workloads := kube.Workloads(xslices.Map(objects, func(o manifest.Object) kube.Object { return o.Object }))
 	for i := range workloads {
 		workloads[i].Addresses = nil // They were true only when the file was made.
@@ -188,6 +192,9 @@ func (r *Result) readFiles(_ context.Context, o Options, deps Deps) (*inventory,
 		}
 	}
 	inv := read(r.settle(o, inside).topology(), objects, workloads)
+	if inside.Inventory != nil {
+		inv.elsewhere = notAmong(inside.Inventory.Workloads, workloads)
+	}
 	if inv.declared == 0 {
 		r.Note(finding.New(finding.NotChecked, o.Cluster.Name(), "The flows were not compared: no network policy was found in %s.", ui.Some(o.Paths, 3, " and %d more")).
 			Fix("Check the paths. To compare the cluster's own policies, give none."))
@@ -195,75 +202,33 @@ func (r *Result) readFiles(_ context.Context, o Options, deps Deps) (*inventory,
 	return inv, nil
 }
 
-// report fills in the flows and the fix, with one finding for each policy whose flows differ.
-func (r *Result) report(a *analysis, dir string) {
-	n := a.namer()
-	r.Compared, r.Steady, r.Flows = len(a.policies) > 0, a.steady(), n.flows(a.differences)
-	r.SetAside = append(r.SetAside, a.setAside...)
-	r.count(a.world)
-	r.Note(a.caveats()...)
-	if ignored := xslices.Filter(a.ignored, func(p *policy) bool { return p.dialect == aks.Calico }); len(ignored) > 0 {
-		r.Note(finding.New(finding.CalicoOnlyPolicies, r.Cluster.Name(), "Nothing enforces these, before or after: %s.", some(xslices.Map(ignored, (*policy).key))).
-			Fix("To compare with a time when Calico did, pass --from calico."))
+// deployed returns the objects of a repository, but for those of Flux or Argo CD whose folder was read.
+func deployed(repository *gitops.Repository, namespace string) []manifest.Object {
+	followed := map[manifest.Name]bool{}
+	for _, d := range repository.Deployments {
+		followed[manifest.NameOf(d.By.Object)] = d.By.Exists()
 	}
-	if len(r.Flows) > 0 {
-		r.makeFix(a, n)
-	}
-	remaining := map[string][]Flow{}
-	if r.Fix != nil {
-		for _, f := range r.Fix.Remaining {
-			remaining[f.Policy] = append(remaining[f.Policy], f)
+	objects := xslices.FlatMap(repository.Deployments, func(d gitops.Deployment) []manifest.Object { return d.Objects })
+	objects = slices.DeleteFunc(objects, func(o manifest.Object) bool { return followed[manifest.NameOf(o.Object)] })
+	for i, o := range objects {
+		if kind, isPolicy := policyKinds[kindOf(o.Object)]; namespace != "" && o.Namespace() == "" && o.Kind() != "" && (kind.namespaced || !isPolicy) {
+			objects[i].Object = o.In(namespace)
 		}
 	}
-	var found finding.List
-	for _, flows := range byPolicy(r.Flows) {
-		first := flows[0]
-		found.Add(finding.New(finding.PolicyFlowsDiffer, first.Policy, "%s", explain(flows)).At(first.File, first.Line).
-			Fix("%s", remedy(flows, remaining[first.Policy], r.Fix.promise(first.Policy, dir))))
-	}
-	r.Note(found...)
-	r.Endpoints = xslices.Map(slices.Sorted(maps.Keys(n.named)), func(name string) Endpoint { return n.named[name] })
+	return objects
 }
 
-func (r *Result) makeFix(a *analysis, n *namer) {
-	var err error
-	if a.calicoUnread {
-		err = errCalicoUnread
-	} else {
-		r.Fix, err = a.fix(n)
+func notAmong(stored, given []aks.Workload) []aks.Workload {
+	isGiven := map[workloadName]bool{}
+	for _, w := range given {
+		isGiven[nameOfWorkload(w)] = true
 	}
-	if err != nil {
-		r.Note(finding.New(finding.NotChecked, r.Cluster.Name(), "No fix was made: %v.", err).Fix("Change the policies as their findings say."))
-		return
-	}
-	r.Fix.Whole = r.Fix.Whole && !r.Findings.Has(finding.Unchecked) && !r.Findings.Contains(finding.NotChecked)
+	return xslices.Filter(stored, func(w aks.Workload) bool { return !isGiven[nameOfWorkload(w)] && !w.HostNetwork })
 }
 
-var errCalicoUnread = errors.New("a policy of Calico's could not be read, and may deny what a fix would allow")
+type workloadName struct{ kind, namespace, name string }
 
-// promise says that the fix keeps a policy's flows, or is "" if it omits some of its rules.
-func (f *Fix) promise(policy, dir string) string {
-	switch {
-	case f == nil || slices.ContainsFunc(f.Omitted, func(o Omitted) bool { return o.Policy == policy && !o.harmless }):
-		return ""
-	case dir == "":
-		return "The fix keeps these flows. --dir writes it."
-	}
-	return "The fix keeps these flows."
-}
-
-func (r *Result) count(w *world) {
-	r.Read.Policies, r.Read.Services = len(w.policies), len(w.services)
-	r.Read.Workloads = len(xslices.UniqueBy(w.workloads, func(w aks.Workload) [3]string { return [3]string{w.Kind, w.Namespace, w.Name} }))
-	namespaces := map[string]bool{}
-	for _, e := range w.endpoints[firstPod:] {
-		namespaces[e.labels[namespaceName]] = true
-		if e.standIn {
-			r.Read.StandIns++
-		}
-	}
-	r.Read.Namespaces = slices.DeleteFunc(slices.Sorted(maps.Keys(namespaces)), madeUp)
-}
+func nameOfWorkload(w aks.Workload) workloadName { return workloadName{w.Kind, w.Namespace, w.Name} }
 
 func (r *Result) write(o Options, progress ui.Progress) error {
 	files := r.Fix.toWrite(func(name string) bool { return safefile.IsFile(filepath.Join(o.Dir, name)) })

@@ -134,7 +134,7 @@ func (t term) key() string { return fmt.Sprint([]requirement(t)) }
 // anyValue stands for a value that no selector names. No real label can have it.
 const anyValue = "*"
 
-func madeUp(value string) bool { return strings.Contains(value, anyValue) }
+func invented(value string) bool { return strings.Contains(value, anyValue) }
 
 // example returns the fewest labels that meet the term, if it finds any.
 func (t term) example() (labels, bool) {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/akshift/akshift/internal/aks"
 	"github.com/akshift/akshift/internal/xslices"
 )
 
@@ -38,7 +39,8 @@ func (s *service) serves(h webhook) bool { return s.namespace == h.namespace && 
 // anyOtherPod is the name of the stand-in that has no label, in a namespace that nothing names.
 const anyOtherPod = "any other pod"
 
-// addStandIns adds that one, one with no label for each namespace that has a policy, and the cases of each selector.
+// addStandIns adds that one, one with no label for each namespace that has a policy, the cases of
+// each selector, and the combinations in which one policy could hide what happens to another.
 func (w *world) addStandIns() {
 	made := map[string]*endpoint{}
 	add := func(t term, owner *policy) {
@@ -61,6 +63,94 @@ func (w *world) addStandIns() {
 			add(t, s.owner)
 		}
 	}
+	for _, s := range slices.Concat(w.inNamedNamespaces(), w.apart(), w.together()) {
+		add(s.term, s.owner)
+	}
+}
+
+// inNamedNamespaces puts the subjects of a policy for namespaces with some labels into each
+// namespace that has a policy, and whose labels are not known.
+func (w *world) inNamedNamespaces() (all []ownedTerm) {
+	named := xslices.Filter(xslices.Unique(xslices.Map(w.policies, func(p *policy) string { return p.namespace })), func(name string) bool {
+		return name != "" && w.namespaces[name] == nil
+	})
+	for _, s := range w.subjects() {
+		if s.byNamespaceLabels() {
+			for _, t := range s.cases() {
+				all = append(all, xslices.Map(named, func(name string) ownedTerm {
+					return ownedTerm{append(slices.Clone(t), namespaceName.is(name)), s.owner}
+				})...)
+			}
+		}
+	}
+	return all
+}
+
+func (t term) byNamespaceLabels() bool {
+	return slices.ContainsFunc(t.of(ofNamespace), func(r requirement) bool { return r.label != namespaceName })
+}
+
+func (inv *inventory) subjects() []ownedTerm {
+	return xslices.FlatMap(inv.policies, func(p *policy) []ownedTerm {
+		terms := xslices.UniqueBy(xslices.FlatMap(p.rules, func(r *rule) selector { return r.subject }), term.key)
+		return xslices.Map(terms, func(t term) ownedTerm { return ownedTerm{t, p} })
+	})
+}
+
+// apart returns for each subject one that has the labels by which other policies rule pods out.
+// Those policies could otherwise make up for what this one loses.
+func (w *world) apart() (all []ownedTerm) {
+	subjects := w.subjects()
+	rulingOut := xslices.Filter(subjects, func(s ownedTerm) bool {
+		return slices.ContainsFunc(s.of(ofPod), func(r requirement) bool { return r.negated })
+	})
+	for _, s := range subjects {
+		t := s.term
+		for _, other := range rulingOut {
+			if other.owner == s.owner || !s.owner.mayMeet(other.owner) {
+				continue
+			}
+			for _, r := range other.of(ofPod) {
+				if narrower, possible := append(slices.Clone(t), r.not()).simplified(); r.negated && possible {
+					t = narrower
+					break
+				}
+			}
+		}
+		all = append(all, ownedTerm{t, s.owner})
+	}
+	return all
+}
+
+// mayMeet reports whether two policies could select one pod.
+func (p *policy) mayMeet(q *policy) bool {
+	return p.namespace == q.namespace || p.namespace == "" || q.namespace == ""
+}
+
+// meetingsTried is how many standard rules each rule of Calico's gets a stand-in with.
+const meetingsTried = 4
+
+// together returns pods that both a rule of Calico's and a standard one match. Once Calico is gone,
+// its denial no longer holds back their allow, and its allow no longer lifts their isolation.
+func (w *world) together() (all []ownedTerm) {
+	rules := inOrder(w.policies)
+	standard := xslices.Filter(rules, func(r *rule) bool { return r.only == "" })
+	for _, r := range rules {
+		tried := 0
+		for _, other := range standard {
+			if r.only != aks.Calico || tried == meetingsTried {
+				break
+			}
+			if other.direction != r.direction || (other.action == allow) == (r.action == allow) || !r.policy.mayMeet(other.policy) {
+				continue
+			}
+			if subjects := r.subject.and(other.subject); len(subjects) > 0 {
+				tried++
+				all = append(all, xslices.Map(append(subjects, r.pods.and(other.pods)...), func(t term) ownedTerm { return ownedTerm{t, r.policy} })...)
+			}
+		}
+	}
+	return all
 }
 
 // cases returns the term with each value that it lists, and with each label that it rules out.
@@ -144,10 +234,10 @@ func (w *world) nameStandInPorts() {
 	}
 	names = xslices.Unique(names)
 	w.madeUp = map[portRange]portName{}
-	madeUp := map[portName]int{}
+	numbers := map[portName]int{}
 	for i, name := range names {
-		madeUp[name] = max(lastPort-1-2*i, 1) // Apart from each other, so that no two make a range.
-		w.madeUp[name.protocol.port(madeUp[name])[0]] = name
+		numbers[name] = max(lastPort-1-2*i, 1) // Apart from each other, so that no two make a range.
+		w.madeUp[name.protocol.port(numbers[name])[0]] = name
 	}
 	for _, e := range w.endpoints[firstPod:] {
 		if !e.standIn || len(names) == 0 {
@@ -155,7 +245,7 @@ func (w *world) nameStandInPorts() {
 		}
 		like := agreedNumbers(w.like(e))
 		for _, name := range names {
-			e.ports[name] = cmp.Or(like[name], w.agreed[name], madeUp[name])
+			e.ports[name] = cmp.Or(like[name], w.agreed[name], numbers[name])
 		}
 	}
 }

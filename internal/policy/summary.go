@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/akshift/akshift/internal/aks"
@@ -42,18 +43,23 @@ func (r *Result) Basis() string {
 // Conclusion gives the verdict.
 func (r *Result) Conclusion() string {
 	verdict := r.Findings.Verdict()
-	policies := func(change Change) int {
-		return len(byPolicy(xslices.Filter(r.Flows, func(f Flow) bool { return f.Change == change })))
+	lead := string(verdict)
+	if verdict == finding.Safe && slices.ContainsFunc(r.Findings, func(f finding.Finding) bool { return f.Accepted }) {
+		lead = "Passed, with findings accepted"
+	}
+	var parts []string
+	for _, change := range changes {
+		if n := len(byPolicy(xslices.Filter(r.Flows, func(f Flow) bool { return f.Change == change }))); n > 0 {
+			parts = append(parts, fmt.Sprintf("%s by %s", change, ui.Count(n, "policy")))
+		}
 	}
 	switch {
-	case len(r.Flows) > 0:
-		some := xslices.Filter(changes, func(c Change) bool { return policies(c) > 0 })
-		parts := xslices.Map(some, func(c Change) string { return fmt.Sprintf("%s by %s", c, ui.Count(policies(c), "policy")) })
-		return fmt.Sprintf("%s. Flows are %s.", verdict, strings.Join(parts, ", and "))
+	case len(parts) > 0:
+		return lead + ". Flows are " + strings.Join(parts, ", and ") + "."
 	case verdict == finding.Unsafe:
 		return "Unsafe. The cluster cannot make this migration."
-	case r.Findings.Contains(finding.NotChecked) || verdict == finding.Undecided:
-		return fmt.Sprintf("%s. Not all flows could be compared.", verdict)
+	case slices.ContainsFunc(r.Findings, func(f finding.Finding) bool { return f.Severity == finding.Unchecked }):
+		return lead + ". Not all flows could be compared."
 	case !r.Compared:
 		return "Safe. There is no policy that an engine enforces."
 	case r.Steady && r.To.Engine == aks.NoEngine:
@@ -68,7 +74,7 @@ func (r *Result) Conclusion() string {
 func (r *Result) Summary() string {
 	f := r.Fix
 	if f.Before+f.After == 0 {
-		return "No added policy can keep these flows."
+		return "akshift can write no policy that keeps these flows as they are."
 	}
 	where := func(when phase) string {
 		if r.Dir == "" {

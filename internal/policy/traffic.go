@@ -51,7 +51,7 @@ func (t *topology) atMost(r *rule) traffic {
 // spell adds to a rule's peers the pods and nodes that its block holds, by some measure.
 func (t *topology) spell(r *rule, pods selector, holds func(block, addresses network.Set) bool) peers {
 	p := peers{pods, r.block.Intersect(t.universe), r.places &^ internet}
-	if holds(r.block, t.pods[before].Set) {
+	if holds(r.block, t.podRanges[before].Set) {
 		p.pods = everyPod
 	}
 	for _, node := range []place{ownNode, otherNodes, localDNSOnNode} {
@@ -61,7 +61,7 @@ func (t *topology) spell(r *rule, pods selector, holds func(block, addresses net
 	}
 	if r.places.has(outside) {
 		if p.block = t.universe; !p.pods.all() {
-			p.block = t.universe.Minus(t.pods[before].Set)
+			p.block = t.universe.Minus(t.podRanges[before].Set)
 		}
 	}
 	return p

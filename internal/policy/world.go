@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -16,7 +17,9 @@ import (
 type endpoint struct {
 	name   string
 	labels labels
-	ports  map[portName]int
+	// ports holds the last number that a container gives each name, which is Cilium's, and shadowed any others.
+	ports    map[portName]int
+	shadowed map[portName][]int
 	// addresses are those of its pods today. With none, it may have any in the pod range.
 	addresses network.Set
 	// standIn is set if it stands for pods that may come, and owners are then the policies that it was made for.
@@ -56,7 +59,7 @@ const systemNamespace = "kube-system"
 var (
 	coreDNS = aks.Workload{
 		Kind: "Deployment", Namespace: systemNamespace, Name: "coredns", ServiceAccount: "coredns", Labels: map[string]string{"k8s-app": "kube-dns"},
-		Ports: []aks.NamedPort{{Name: "dns", Protocol: "UDP", Number: 53}, {Name: "dns-tcp", Protocol: "TCP", Number: 53}},
+		Ports: []aks.NamedPort{{Name: "dns", Protocol: "UDP", Number: 53}, {Name: "dns-tcp", Protocol: "TCP", Number: 53}, {Name: "metrics", Protocol: "TCP", Number: 9153}},
 	}
 	konnectivity = aks.Workload{
 		Kind: "Deployment", Namespace: systemNamespace, Name: "konnectivity-agent", ServiceAccount: "konnectivity-agent",
@@ -71,25 +74,30 @@ func selectorOf(w aks.Workload) selector {
 func newWorld(inv *inventory) (*world, error) {
 	w := &world{inventory: inv, endpoints: make([]*endpoint, firstPod), pods: bitset.New(0), index: map[label]map[string][]uint{}}
 	w.addWorkloads()
-	w.agreed = agreedNumbers(w.endpoints[firstPod:])
-	if w.addStandIns(); len(w.endpoints) > maxEndpoints {
+	w.agreed = agreedNumbers(slices.Concat(w.endpoints[firstPod:], xslices.Map(inv.elsewhere, w.endpointOf)))
+	w.addStandIns()
+	if len(w.endpoints) > maxEndpoints {
 		return nil, errTooLarge
 	}
 	w.nameStandInPorts()
+	w.indexPorts()
+	w.dns, w.tunnel = w.workloadsOf(selectorOf(coreDNS)), w.workloadsOf(selectorOf(konnectivity))
+	return w, nil
+}
+
+func (w *world) indexPorts() {
 	w.numbers = map[portName]map[int]*bitset.BitSet{}
 	for i := range w.pods.EachSet() {
-		for name, number := range w.endpoints[i].ports {
+		e := w.endpoints[i]
+		for name, last := range e.ports {
 			if w.numbers[name] == nil {
 				w.numbers[name] = map[int]*bitset.BitSet{}
 			}
-			if w.numbers[name][number] == nil {
-				w.numbers[name][number] = bitset.New(0)
+			for _, number := range append([]int{last}, e.shadowed[name]...) {
+				w.numbers[name][number] = cmp.Or(w.numbers[name][number], bitset.New(0)).Set(i)
 			}
-			w.numbers[name][number].Set(i)
 		}
 	}
-	w.dns, w.tunnel = w.workloadsOf(selectorOf(coreDNS)), w.workloadsOf(selectorOf(konnectivity))
-	return w, nil
 }
 
 func (w *world) add(e *endpoint) {
@@ -116,7 +124,7 @@ func (w *world) addWorkloads() {
 	add := func(workload aks.Workload) {
 		e := w.endpointOf(workload)
 		maps.DeleteFunc(e.labels, func(l label, _ string) bool { return !used[l] && l.hidden() })
-		switch key := fmt.Sprint(e.name, e.labels, e.ports); {
+		switch key := fmt.Sprint(e.name, e.labels, e.ports, e.shadowed); {
 		case workload.HostNetwork:
 			w.onHost = append(w.onHost, e)
 		case alike[key] != nil:
@@ -140,16 +148,18 @@ func (w *world) addWorkloads() {
 func (w *world) endpointOf(workload aks.Workload) *endpoint {
 	e := &endpoint{
 		name:   workload.Kind + " " + workload.Namespace + "/" + workload.Name,
-		labels: w.labelsOfNamespace(workload.Namespace), ports: map[portName]int{},
-		addresses: network.ParseSet(workload.Addresses...).Intersect(w.topology.pods[before].Set),
+		labels: w.labelsOfNamespace(workload.Namespace), ports: map[portName]int{}, shadowed: map[portName][]int{},
+		addresses: network.ParseSet(workload.Addresses...).Intersect(w.podRanges[before].Set),
 	}
 	maps.Copy(e.labels, labelsOf(ofPod, workload.Labels))
-	if e.labels[serviceAccount] = workload.ServiceAccount; workload.ServiceAccount == "" {
-		e.labels[serviceAccount] = "default"
-	}
+	e.labels[serviceAccount] = cmp.Or(workload.ServiceAccount, "default")
 	for _, port := range workload.Ports {
 		if p := slices.Index(protocols, port.Protocol); p >= 0 && port.Number > 0 && port.Number <= lastPort {
-			e.ports[portName{protocol(p), port.Name}] = port.Number
+			name := portName{protocol(p), port.Name}
+			if earlier := e.ports[name]; earlier != 0 {
+				e.shadowed[name] = append(e.shadowed[name], earlier)
+			}
+			e.ports[name] = port.Number
 		}
 	}
 	return e
@@ -228,4 +238,12 @@ func (e *endpoint) portsOn(numbers ports, names []portName) ports {
 		}
 	}
 	return numbers
+}
+
+// shadowedPorts returns the numbers that a pod has for some names besides the last of each.
+func (e *endpoint) shadowedPorts(names []portName) (all ports) {
+	for _, name := range names {
+		all = all.union(xslices.Map(e.shadowed[name], name.protocol.port)...)
+	}
+	return all
 }
