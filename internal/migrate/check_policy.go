@@ -82,7 +82,7 @@ func (i *inspection) calico() {
 		i.add(i.about(finding.AutoProvisioning, "Node auto-provisioning is on, and cannot run beside Calico.").Fix("Pass --policy cilium or --policy none."))
 	}
 	if signs, own := i.ownCalico(); own && p.Takes(ToCilium) {
-		i.add(i.about(finding.CalicoSelfManaged, "%s If it still runs after the move, two policy engines do.", signs))
+		i.add(i.about(finding.CalicoSelfManaged, "%s If that stays, two policy engines will run.", signs))
 		i.calicoKinds()
 	}
 	if p.engineBefore != aks.Calico {

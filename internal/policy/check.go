@@ -31,7 +31,8 @@ func (m Migration) Check(stored *aks.Inventory, command string) (finding.List, e
 		}
 		if about.code != "" {
 			policies := xslices.Unique(xslices.Map(flows, func(f Flow) string { return f.Policy }))
-			found.Add(finding.New(about.code, m.Cluster.Name(), "%s The policies are: %s. Among the flows, %s.", explain(flows), some(policies), flows[0]).
+			from, to, ports := flows[0].Ends()
+			found.Add(finding.New(about.code, m.Cluster.Name(), "%s That is in: %s. One flow is from %s to %s, on %s.", explain(flows), some(policies), from, to, ports).
 				Fix("`%s` lists the flows, and with --dir writes the policies that keep them.", command))
 		}
 	}

@@ -72,9 +72,15 @@ func (c *comparison) compareService(p *profile, pod uint, s *service, targets po
 				b.cause = LoadBalancer
 			}
 			b.service, b.guess = s, b.guess && b.cause != LoadBalancer
-			c.record(&shift{reason: b.reason}, pod, outcomeOf([]uint{otherNodes}, b.ports.minus(doubtful)))
+			c.recordClients(b.reason, pod, b.ports.minus(doubtful))
 			b.guess = true
-			c.record(&shift{reason: b.reason}, pod, outcomeOf([]uint{otherNodes}, b.ports.intersect(doubtful)))
+			c.recordClients(b.reason, pod, b.ports.intersect(doubtful))
 		}
 	}
+}
+
+// recordClients records a Service's clients under the nodes that pass their traffic on.
+func (c *comparison) recordClients(why reason, pod uint, changed ports) {
+	reasons := []reason{why}
+	c.record(&shift{reasons: reasons, key: c.keyOf(reasons)}, pod, outcomeOf([]uint{otherNodes}, changed))
 }

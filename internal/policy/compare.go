@@ -66,8 +66,9 @@ type comparison struct {
 	// admitted holds, by direction and phase, what each cell of pods allows.
 	admitted [2][2]admissions
 
-	differences []*difference
-	byKey       map[differenceKey]*difference
+	reasonIDs map[reason]uint
+	records   []*record
+	byKey     map[recordKey]*record
 }
 
 // admission says that some pods allow some peers on a set of ports.
@@ -98,17 +99,20 @@ func (all *admissions) add(a admission) {
 	}
 }
 
-type differenceKey struct {
-	reason
-	outcome   unique.Handle[string]
-	addresses string
+// record is the subjects for which a shift has one outcome.
+type record struct {
+	*shift
+	outcome  outcome
+	subjects []uint
 }
+
+type recordKey struct{ shift, outcome unique.Handle[string] }
 
 // compare returns the flows that differ between two engines.
 func compare(was, will *engine) []*difference {
 	c := &comparison{
 		world: was.world, engines: [2]*engine{was, will},
-		cells: map[string][]*cell{}, portSets: []ports{nil}, portIDs: map[string]int{"": 0}, byKey: map[differenceKey]*difference{},
+		cells: map[string][]*cell{}, portSets: []ports{nil}, portIDs: map[string]int{"": 0}, reasonIDs: map[reason]uint{}, byKey: map[recordKey]*record{},
 	}
 	for _, d := range directions {
 		c.byPolicy[d] = c.profiles(d)
@@ -127,7 +131,17 @@ func compare(was, will *engine) []*difference {
 			c.compareFlows(pod, p.direction, shifts, viaService)
 		}
 	}
-	return c.differences
+	return xslices.FlatMap(c.records, (*record).differences)
+}
+
+func (r *record) differences() []*difference {
+	return xslices.Map(r.reasons, func(why reason) *difference {
+		d := &difference{reason: why, subjects: r.subjects, peers: r.outcome.peers, ports: r.outcome.ports}
+		if r.partial || d.peers[0] == outside {
+			d.addresses = r.addresses
+		}
+		return d
+	})
 }
 
 func (c *comparison) admit(p *profile) {
@@ -149,78 +163,15 @@ func (c *comparison) portID(p ports) int {
 	return id
 }
 
-// shift is a change in what a profile's own policies allow. The other end may deny it all the same.
-type shift struct {
-	reason
-	peers     *bitset.BitSet
-	ports     ports
-	addresses network.Set
-	// partial is the key of the addresses, if they are only some of the peers' range.
-	partial string
-	// shape is the same for shifts that differ only in their rule.
-	shape string
-}
-
-// shifts returns those of a profile, with the peers and addresses of one reason together.
-func (c *comparison) shifts(p *profile) (all []*shift) {
-	type key struct {
-		reason
-		kind        place
-		ports, rest string
-	}
-	merge := func(shifts []*shift, rest func(*shift) string) (merged []*shift) {
-		byKey := map[key]*shift{}
-		for _, s := range shifts {
-			k := key{s.reason, kindOfPeers(s.peers), s.ports.key(), rest(s)}
-			if first := byKey[k]; first != nil {
-				first.peers, first.addresses = first.peers.Union(s.peers), first.addresses.Union(s.addresses)
-			} else {
-				byKey[k], merged = s, append(merged, s)
-			}
-		}
-		return merged
-	}
-	for _, cell := range p.cells {
-		for _, change := range changes {
-			has := change.allowedIn()
-			changed := cell.allowed[has].minus(cell.allowed[has.other()])
-			if half, ok := otherHalf[cell.peer]; ok && len(changed) > 0 {
-				other := *cell
-				other.peer = half
-				changed = changed.intersect(c.engines[has].allowed(p.matched(&other, has), half, p.direction))
-			}
-			for _, b := range c.blame(p, cell, change, changed, OwnNode) {
-				all = append(all, &shift{reason: b.reason, peers: cell.peers, ports: b.ports, addresses: cell.addresses[has]})
-			}
-		}
-	}
-	all = merge(all, func(s *shift) string { return s.addresses.First().String() })
-	all = merge(all, func(s *shift) string { return setKey(s.peers) })
-	for _, s := range all {
-		s.shape = string(s.change) + setKey(s.peers) + s.ports.key()
-		if !s.addresses.Covers(c.rangeOf(kindOfPeers(s.peers), c.engines[s.change.allowedIn()].when).Set) {
-			s.partial = s.addresses.Key()
-		}
-	}
-	return all
-}
-
-// kindOfPeers returns the one place in a set, or firstPod for pods.
-func kindOfPeers(peers *bitset.BitSet) place {
-	first, _ := peers.NextSet(0)
-	return min(first, firstPod)
-}
-
 // compareFlows records what a pod's shifts come to, given what the other end allows. Nodes and outside
 // addresses that could reach some ports through a Service gain nothing by being allowed on them.
 func (c *comparison) compareFlows(pod uint, d direction, shifts []*shift, viaService ports) {
 	var otherEnd [2][]int
-	byShape := map[string][]outcome{}
 	for _, s := range shifts {
-		has := s.change.allowedIn()
+		has := s.change().allowedIn()
 		if kind := kindOfPeers(s.peers); kind != firstPod {
 			changed := s.ports
-			if s.change == Opened {
+			if s.change() == Opened {
 				changed = changed.minus(viaService)
 			}
 			c.record(s, pod, outcomeOf([]uint{kind}, changed))
@@ -229,10 +180,7 @@ func (c *comparison) compareFlows(pod uint, d direction, shifts []*shift, viaSer
 		if otherEnd[has] == nil {
 			otherEnd[has] = c.allowing(pod, d.opposite(), has)
 		}
-		if _, known := byShape[s.shape]; !known {
-			byShape[s.shape] = c.outcomes(s, otherEnd[has])
-		}
-		for _, o := range byShape[s.shape] {
+		for _, o := range c.outcomes(s, otherEnd[has]) {
 			c.record(s, pod, o)
 		}
 	}
@@ -251,21 +199,23 @@ func outcomeOf(peers []uint, changed ports) outcome {
 
 // outcomes groups the peers of a shift by what is left of its ports, given the ID of those that each allows.
 func (c *comparison) outcomes(s *shift, allowed []int) []outcome {
-	peersFor := map[int][]uint{}
-	byAllowed := make([][]uint, len(c.portSets))
+	peersFor, changedFor := map[int][]uint{}, map[int]int{}
+	// Most peers allow what the one before them does.
+	last, changed, run := -1, 0, []uint(nil)
 	for peer := range s.peers.EachSet() {
-		byAllowed[allowed[peer]] = append(byAllowed[allowed[peer]], peer)
-	}
-	for id, peers := range byAllowed {
-		if len(peers) > 0 {
-			changed := c.portID(s.ports.intersect(c.portSets[id]))
-			peersFor[changed] = append(peersFor[changed], peers...)
+		if id := allowed[peer]; id != last {
+			if _, known := changedFor[id]; !known {
+				changedFor[id] = c.portID(s.ports.intersect(c.portSets[id]))
+			}
+			peersFor[changed] = run
+			last, changed = id, changedFor[id]
+			run = peersFor[changed]
 		}
+		run = append(run, peer)
 	}
-	return xslices.Map(slices.Sorted(maps.Keys(peersFor)), func(id int) outcome {
-		slices.Sort(peersFor[id])
-		return outcomeOf(peersFor[id], c.portSets[id])
-	})
+	peersFor[changed] = run
+	delete(peersFor, 0)
+	return xslices.Map(slices.Sorted(maps.Keys(peersFor)), func(id int) outcome { return outcomeOf(peersFor[id], c.portSets[id]) })
 }
 
 // allowing returns, for each endpoint, the ports on which its own policies allow a pod at any of its addresses.
@@ -295,17 +245,14 @@ func (c *comparison) record(s *shift, subject uint, o outcome) {
 	if len(o.ports) == 0 {
 		return
 	}
-	key := differenceKey{s.reason, o.key, s.partial}
-	d := c.byKey[key]
-	if d == nil {
-		d = &difference{reason: s.reason, peers: o.peers, ports: o.ports}
-		if s.partial != "" || o.peers[0] == outside {
-			d.addresses = s.addresses
-		}
-		c.byKey[key], c.differences = d, append(c.differences, d)
+	key := recordKey{s.key, o.key}
+	r := c.byKey[key]
+	if r == nil {
+		r = &record{shift: s, outcome: o}
+		c.byKey[key], c.records = r, append(c.records, r)
 	}
-	if n := len(d.subjects); n == 0 || d.subjects[n-1] != subject {
-		d.subjects = append(d.subjects, subject)
+	if n := len(r.subjects); n == 0 || r.subjects[n-1] != subject {
+		r.subjects = append(r.subjects, subject)
 	}
 }
 
@@ -314,12 +261,6 @@ func listKey(list []uint) string {
 	for _, i := range list {
 		key = binary.AppendUvarint(key, uint64(i))
 	}
-	return string(key)
-}
-
-func setKey(set *bitset.BitSet) string {
-	last, _ := set.PreviousSet(set.Len() - 1)
-	key, _ := binary.Append(nil, binary.LittleEndian, set.Words()[:last/64+1]) // It takes any integers.
 	return string(key)
 }
 
