@@ -10,6 +10,7 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
 
@@ -92,7 +93,7 @@ func TestPolicyInARealAPIServer(t *testing.T) {
 
 	w.run(0, binary, "snapshot", "payments-prod", "--inside", "--file", "saved.json")
 	w.akshift(1, &stored, "policy", "saved.json", "--to", "cilium")
-	if diff := cmp.Diff(live.Flows, stored.Flows); diff != "" {
+	if diff := cmp.Diff(live.Flows, stored.Flows, cmpopts.IgnoreUnexported(policy.Flow{})); diff != "" {
 		t.Errorf("from a snapshot: %s", diff)
 	}
 

@@ -73,7 +73,7 @@ func (c *Client) readInventory(ctx context.Context, inside *aks.Inside) error {
 	if slices.ContainsFunc(policies, func(o Object) bool { return o.Ref().Group() == CalicoGroup }) {
 		more = slices.Concat(calicoStock, more)
 	}
-	objects := append(policies, xslices.FlatMap(more, func(s stock) []Object { return note(c.take(ctx, s)) })...)
+	objects := slices.Concat(policies, xslices.FlatMap(more, func(s stock) []Object { return note(c.take(ctx, s)) }))
 	inventory.Objects = xslices.Map(objects, func(o Object) jsondoc.Value { return o.Value })
 	inventory.Workloads = Workloads(xslices.FlatMap(workloadTypes, func(t Type) []Object { return note(c.List(ctx, t, "")) }))
 	inside.Inventory = inventory

@@ -18,7 +18,11 @@ type Set struct {
 }
 
 // The addresses of each family, and those of [Private] ranges.
-var IPv4, IPv6, PrivateSet = ParseSet("0.0.0.0/0"), ParseSet("::/0"), SetOf(private...)
+var (
+	IPv4       = ParseSet("0.0.0.0/0")
+	IPv6       = ParseSet("::/0")
+	PrivateSet = SetOf(private...)
+)
 
 // SetOf returns the addresses in some ranges.
 func SetOf(prefixes ...netip.Prefix) Set { return merge(xslices.Map(prefixes, netipx.RangeOfPrefix)) }

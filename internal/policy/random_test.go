@@ -16,9 +16,9 @@ func (g generator) oneIn(n int) bool              { return g.upTo(n-1) == n-1 }
 // upTo scrambles what rapid draws, which favours small numbers.
 func (g generator) upTo(n int) int { return int(rapid.Uint32().Draw(g.T, "")*2654435761>>8) % (n + 1) }
 
-// list joins from least to most drawn items.
-func (g generator) list(least, most int, draw func() string) string {
-	items := make([]string, least+g.upTo(most-least))
+// list joins up to so many drawn items.
+func (g generator) list(most int, draw func() string) string {
+	items := make([]string, g.upTo(most))
 	for i := range items {
 		items[i] = draw()
 	}
@@ -87,7 +87,7 @@ func (g generator) block() string {
 }
 
 func (g generator) standardRule(d direction) string {
-	peers := g.list(0, 3, func() string {
+	peers := g.list(3, func() string {
 		switch g.upTo(4) {
 		case 0:
 			return "{podSelector: " + g.podSelector() + "}"
@@ -98,7 +98,7 @@ func (g generator) standardRule(d direction) string {
 		}
 		return "{ipBlock: " + g.block() + "}"
 	})
-	ports := g.list(0, 2, func() string {
+	ports := g.list(2, func() string {
 		return g.pick("{port: 80}", "{port: 5432}", "{port: 53, protocol: UDP}", "{protocol: UDP}", "{protocol: TCP}", "{port: 8000, endPort: 8080}",
 			"{port: "+g.pick(randomNames[d]...)+"}")
 	})
@@ -107,14 +107,14 @@ func (g generator) standardRule(d direction) string {
 
 func (g generator) standardPolicies(most int) (text string) {
 	for i := range 1 + g.upTo(most-1) {
-		spec := "podSelector: " + g.podSelector()
+		spec := []string{"podSelector: " + g.podSelector()}
 		types := g.pick("", "Ingress", "Egress", "Ingress, Egress")
 		for _, d := range directions {
 			if types == "" || strings.Contains(types, d.policyType()) || g.oneIn(10) {
-				spec += fmt.Sprintf(", %s: [%s]", d, g.list(0, 2, func() string { return g.standardRule(d) }))
+				spec = append(spec, fmt.Sprintf("%s: [%s]", d, g.list(2, func() string { return g.standardRule(d) })))
 			}
 		}
-		text += standard(fmt.Sprintf("%s/s%d", g.pick(randomNamespaces...), i), spec+", policyTypes: ["+types+"]")
+		text += standard(fmt.Sprintf("%s/s%d", g.pick(randomNamespaces...), i), strings.Join(spec, ", ")+", policyTypes: ["+types+"]")
 	}
 	return text
 }
@@ -148,12 +148,12 @@ func (g generator) calicoRule(d direction) string {
 	return fmt.Sprintf("{action: %s%s, destination: {%s}}", action, protocol, strings.Trim(peer+", "+ports, ", "))
 }
 
-func (g generator) calicoPolicies() string {
-	text := object("projectcalico.org/v3", "Tier", "security", "", "spec: {order: 10}")
+func (g generator) calicoPolicies() (text string) {
+	text = object("projectcalico.org/v3", "Tier", "security", "", "spec: {order: 10}")
 	for i := range g.upTo(3) {
 		d := direction(g.upTo(1))
 		spec := fmt.Sprintf("%s%sselector: %s, types: [%s], %s: [%s]", g.pick("", "order: 10, ", "order: 2000, "), map[bool]string{true: "tier: security, "}[g.oneIn(8)],
-			g.calicoSelector(), d.policyType(), d, g.list(0, 3, func() string { return g.calicoRule(d) }))
+			g.calicoSelector(), d.policyType(), d, g.list(3, func() string { return g.calicoRule(d) }))
 		text += calico(g.pick("", "a/", "b/")+fmt.Sprint("c", i), spec)
 	}
 	return text

@@ -119,9 +119,10 @@ func (r *Result) settle(o Options, inside aks.Inside) Migration {
 	m := o.Migration
 	if signs, own := OwnCalico(inside, m.From.Engine); own && o.Engine == "" && m.From.Engine != aks.Cilium {
 		m.From.Engine = aks.Calico
-		if m.To.Engine == aks.NoEngine {
+		switch m.To.Engine {
+		case aks.NoEngine: // AKS leaves that Calico alone.
 			m.To.Engine = aks.Calico
-		} else if m.To.Engine == aks.Cilium {
+		case aks.Cilium:
 			r.Note(finding.New(finding.CalicoSelfManaged, m.Cluster.Name(), "%s The flows before are taken to be Calico's.", signs).
 				Fix("Uninstall it before the move to Cilium. If it does not run, pass --from none."))
 		}
