@@ -58,8 +58,9 @@ type difference struct {
 type comparison struct {
 	*world
 	engines  [2]*engine
-	byPolicy [2][]*profile
-	cells    map[string][]*cell
+	profiles [2][]*profile
+	// cells remembers those that some clauses make.
+	cells map[string][]*cell
 	// portSets holds each set of ports that any cell allows, at the index that portIDs gives. The first is empty.
 	portSets []ports
 	portIDs  map[string]int
@@ -115,13 +116,13 @@ func compare(was, will *engine) []*difference {
 		cells: map[string][]*cell{}, portSets: []ports{nil}, portIDs: map[string]int{"": 0}, reasonIDs: map[reason]uint{}, byKey: map[recordKey]*record{},
 	}
 	for _, d := range directions {
-		c.byPolicy[d] = c.profiles(d)
-		for _, p := range c.byPolicy[d] {
+		c.profiles[d] = c.profilesFor(d)
+		for _, p := range c.profiles[d] {
 			c.admit(p)
 		}
 	}
 	exposed := c.exposures()
-	for _, p := range slices.Concat(c.byPolicy[ingress], c.byPolicy[egress]) {
+	for _, p := range slices.Concat(c.profiles[ingress], c.profiles[egress]) {
 		shifts := c.shifts(p)
 		for _, pod := range p.pods {
 			var viaService ports

@@ -76,7 +76,7 @@ func (m Migration) topology() *topology {
 		case aks.PodSubnet:
 			t.podRanges[when] = m.subnets(t, func(p aks.Pool) aks.ID { return p.Ref("podSubnetID") })
 		default:
-			t.podRanges[when] = m.podRange(t, n)
+			t.podRanges[when] = m.podRange(n)
 			if !t.podRanges[when].unknown {
 				t.outside = t.outside.Minus(t.podRanges[when].Set)
 			}
@@ -111,12 +111,13 @@ func OwnCalico(inside aks.Inside, engine aks.Engine) (signs string, found bool) 
 const portRangesSince = "1.32"
 
 // podRange returns that of kubenet or an overlay. The IPv6 range of a dual stack stays as it is.
-func (m Migration) podRange(t *topology, n aks.Network) addressRange {
-	if n.PodCIDR == "" {
-		return m.anyPrivate(t)
+func (m Migration) podRange(n aks.Network) addressRange {
+	v4 := network.ParseSet(n.PodCIDR).Intersect(network.IPv4)
+	if v4.Empty() || v4.Equal(network.IPv4) {
+		return m.anyPrivate()
 	}
 	v6 := network.ParseSet(m.Cluster.Property("networkProfile.podCidrs").Texts()...).Intersect(network.IPv6)
-	return addressRange{Set: network.ParseSet(n.PodCIDR).Union(v6)}
+	return addressRange{Set: v4.Union(v6)}
 }
 
 // subnets returns the ranges of one subnet for each pool.
@@ -129,19 +130,22 @@ func (m Migration) subnets(t *topology, of func(aks.Pool) aks.ID) (all addressRa
 		case id == "" || id.Within(m.Cluster.NodeGroupID()):
 			all = addressRange{all.Union(managedSubnets), true}
 		default:
-			all = addressRange{all.Union(m.anyPrivate(t).Set), true}
+			all = addressRange{all.Union(m.anyPrivate().Set), true}
 		}
 	}
 	if all.Empty() {
-		return m.anyPrivate(t)
+		return m.anyPrivate()
 	}
 	return all
 }
 
 // anyPrivate returns the private addresses that the cluster's document gives to nothing.
-func (m Migration) anyPrivate(t *topology) addressRange {
+func (m Migration) anyPrivate() addressRange {
 	taken := network.ParseSet(m.From.PodCIDR, m.To.PodCIDR, m.Cluster.Property("networkProfile.serviceCidr").Text())
-	return addressRange{network.PrivateSet.Intersect(t.universe).Minus(taken), true}
+	if taken.Covers(network.PrivateSet) {
+		taken = network.Set{}
+	}
+	return addressRange{network.PrivateSet.Minus(taken), true}
 }
 
 // rangeOf returns the addresses of a place, or of any pod.

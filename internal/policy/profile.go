@@ -40,7 +40,7 @@ func (p *profile) matched(c *cell, when phase) []clause {
 	return xslices.Filter(p.clauses[when], func(cl clause) bool { return cl.matches(c.peer, c.at[when]) })
 }
 
-func (c *comparison) profiles(d direction) (all []*profile) {
+func (c *comparison) profilesFor(d direction) (all []*profile) {
 	byKey := map[string]*profile{}
 	for pod := range c.pods.EachSet() {
 		key := c.profileKey(pod, d)
@@ -73,7 +73,7 @@ func (c *comparison) profileKey(pod uint, d direction) string {
 // cellsOf returns a profile's cells for a place, or with firstPod for all pods. Profiles that differ
 // only in rules for other peers share them.
 func (c *comparison) cellsOf(p *profile, kind place) []*cell {
-	if len(c.portsOf(kind, p.direction)) == 0 {
+	if len(c.portsOf(kind, p.direction)) == 0 || c.rangeOf(kind, before).Empty() {
 		return nil
 	}
 	clauses := [2][]clause{deciding(p.clauses[before], kind), deciding(p.clauses[after], kind)}

@@ -200,7 +200,7 @@ func (inv *inventory) readOther(o manifest.Object) {
 	case kind.group == "policy.networking.k8s.io":
 		notEvaluated("akshift does not evaluate this kind, which Calico may enforce and Cilium 1.18 does not.",
 			"Rewrite it as a CiliumClusterwideNetworkPolicy, then pass --allow-unchecked.")
-	case strings.HasSuffix(strings.ToLower(kind.kind), "networkpolicy"):
+	case strings.HasSuffix(strings.ToLower(kind.kind), "networkpolicy"), o.Get("spec.podSelector").Exists() && o.Get("spec.policyTypes").Exists():
 		notEvaluated(fmt.Sprintf("akshift knows no kind %s in the apiVersion %q.", kind.kind, o.Ref().APIVersion),
 			"A standard policy is a NetworkPolicy of networking.k8s.io/v1. If this one is meant for something else, pass --allow-unchecked.")
 	case kind.kind == "HelmRelease", kind.group == "argoproj.io" && strings.Contains(o.Get("spec").String(), `"chart":`):

@@ -321,6 +321,16 @@ func TestAnUnknownNodeSubnetLeavesPrivateRangesUndecided(t *testing.T) {
 	}
 }
 
+func TestAPodRangeThatIsNoneIsNotKnown(t *testing.T) {
+	for _, cidr := range []string{"", "ten", "0.0.0.0/0", "fd00::/48"} {
+		m := migration(t, calicoToCilium, nil)
+		m.From.PodCIDR, m.To.PodCIDR = cidr, cidr
+		if r := run(t, m, standard("shop/p", from(block("10.50.0.0/16")))); r.Findings.Verdict() != finding.Undecided {
+			t.Errorf("%q gives %v", cidr, r.Findings)
+		}
+	}
+}
+
 func TestWarnings(t *testing.T) {
 	agent := pod("shop/agent", "app: agent", "hostNetwork: true")
 	own := calico("p", "egress: [{action: Allow}]")
