@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/akshift/akshift/internal/aks"
 	"github.com/akshift/akshift/internal/migrate"
@@ -65,6 +66,8 @@ func (o *policyCommand) check(args []string) error {
 	switch {
 	case o.goal.To == "":
 		return usagef("say where the cluster goes, with --to overlay or --to cilium")
+	case o.Namespace != "" && len(validation.IsDNS1123Label(o.Namespace)) > 0:
+		return usagef("--namespace %s is no namespace's name, which has only lower-case letters, digits and hyphens", o.Namespace)
 	case args[0] == stdin && slices.Contains(args[1:], stdin):
 		return usagef("only one of the cluster and the manifests can come from standard input")
 	}

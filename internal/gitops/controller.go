@@ -141,9 +141,12 @@ func Prunes(by, next manifest.Object, o kube.Object) bool {
 	return !strings.Contains(o.Annotation(argo), "Delete=false") && prunes(by)
 }
 
+// Deploys reports whether an object has Flux or Argo CD apply a folder.
+func Deploys(o manifest.Object) bool { return controllerOf(o).Kind != "" || o.IsA(applicationSet) }
+
 // Folders returns the paths that an object of Flux or Argo CD names, each up to its first pattern or variable.
 func Folders(o manifest.Object) (all []string) {
-	if controllerOf(o).Kind == "" && !o.IsA(applicationSet) {
+	if !Deploys(o) {
 		return nil
 	}
 	for at, v := range o.Get("spec").Leaves() {

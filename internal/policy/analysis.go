@@ -19,8 +19,10 @@ type analysis struct {
 	// own are the user's policies, without an earlier fix for them, and was the engine before with those.
 	own []*policy
 	was *engine
-	// differences are those that are known, and doubts those that depend on a range that is not.
+	// differences are those that are known, and doubts those that depend on something that is not.
 	differences, doubts []*difference
+	// undeclared are those of policies that only open a port's number on pods that declare no port of its name.
+	undeclared []*difference
 }
 
 // readStored reads what a cluster's API server said.
@@ -38,11 +40,19 @@ func analyse(inv *inventory) (*analysis, error) {
 	}
 	a := &analysis{world: w, own: xslices.Filter(w.policies, func(p *policy) bool { return !p.fix })}
 	a.was = w.engine(w.engines[before], before, a.own)
-	for _, d := range compare(a.was, w.engine(w.engines[after], after, w.policies)) {
-		if w.undecided(d) {
+	undeclared := func(d *difference) bool { return d.cause == NamedPort && d.change == Opened && d.peers[0] >= firstPod }
+	all, differs := compare(a.was, w.engine(w.engines[after], after, w.policies)), map[*policy]bool{}
+	for _, d := range all {
+		differs[d.rule.policy] = differs[d.rule.policy] || !w.undecided(d) && !undeclared(d)
+	}
+	for _, d := range all {
+		switch {
+		case w.undecided(d):
 			a.doubts = append(a.doubts, d)
-		} else {
+		case differs[d.rule.policy]:
 			a.differences = append(a.differences, d)
+		default:
+			a.undeclared = append(a.undeclared, d)
 		}
 	}
 	return a, nil
@@ -57,12 +67,22 @@ func (a *analysis) caveats() (found finding.List) {
 	doubts := xslices.UniqueBy(a.doubts, func(d *difference) *policy { return d.rule.policy })
 	slices.SortFunc(doubts, func(a, b *difference) int { return byRule(a.rule, b.rule) })
 	for _, d := range doubts {
+		if d.unknownPort {
+			found.Add(d.rule.policy.finding(finding.NotChecked, d.rule.field, "Whether the clients of %s get in depends on the number of a named port, and the input has no workload behind it.",
+				d.service).Fix("Give the workload's manifest too. Or compare the cluster itself, by giving no PATH."))
+			continue
+		}
 		field := d.rule.blockField
 		if field == nil {
 			field = d.rule.field
 		}
 		found.Add(d.rule.policy.finding(finding.NotChecked, field, "Flows change if pods or nodes have addresses in %s, and the input does not say where they have them.",
 			ui.Shorten(d.addresses.String(), 80)).Fix("Read the cluster from Azure, or from a file made by `akshift snapshot`."))
+	}
+	for _, flows := range byPolicy(a.namer().flows(a.undeclared)) {
+		_, to, ports := flows[0].Ends()
+		found.Add(finding.New(finding.CiliumPorts, flows[0].Policy, "Cilium allows a named port's number to all the pods that the rule selects, also where none has that name: %s on %s.",
+			to, ports).At(flows[0].File, flows[0].Line).Fix("If that is too much, select only the pods that have the port."))
 	}
 	if a.engines[after] == aks.Cilium {
 		found.Add(slices.Concat(xslices.FlatMap(a.policies, a.unknownNames), xslices.FlatMap(a.policies, a.onHostNetwork))...)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/akshift/akshift/internal/aks"
 	"github.com/akshift/akshift/internal/finding"
+	"github.com/akshift/akshift/internal/network"
 	"github.com/akshift/akshift/internal/xslices"
 )
 
@@ -119,8 +120,9 @@ var explanations = map[Cause]explanation{
 	},
 }
 
-// explain says why flows change, and what to do about it. With partly, they change only at some addresses of their peers.
-func (r reason) explain(partly bool) (why, remedy string) {
+// explain says why flows change, and what to do about it. With partly, they change only at some
+// addresses of their peers, and not at the rest.
+func (r reason) explain(partly bool, rest network.Set) (why, remedy string) {
 	about := explanations[r.cause]
 	why, remedy = about.why, about.remedy
 	if r.change == Opened {
@@ -130,6 +132,8 @@ func (r reason) explain(partly bool) (why, remedy string) {
 	case r.cause == IdentityLabel:
 		tests := slices.Concat(slices.Concat(r.rule.subject...), slices.Concat(r.rule.pods...))
 		why += ", such as " + xslices.First(tests, func(r requirement) bool { return r.hidden() }).key
+	case partly && r.change == Cut && network.IPv6.Covers(rest):
+		remedy = "If IPv6 is meant too, add a block for it, such as ::/0, and the fix can keep these flows."
 	case partly && r.change == Cut:
 		remedy = "If those addresses are no pod's or node's, as with a private endpoint or an internal load balancer, accept this. " + remedy
 	}

@@ -65,12 +65,18 @@ func (c *comparison) compareService(p *profile, pod uint, s *service, targets po
 	if c.engines[before].judgesClients() || !c.engines[after].cilium() {
 		doubtful = allPorts
 	}
+	// A policy and a Service may mean one port, the one by its name and the other by its number.
+	own := c.endpoints[pod]
+	unknownPort := own.standIn && c.workloadsOf(selector{s.backends}).None() && slices.ContainsFunc(p.clauses[after], func(cl clause) bool {
+		return slices.ContainsFunc(own.portsOn(nil, cl.names).minus(targets), func(r portRange) bool { _, madeUp := c.madeUp[r]; return madeUp })
+	})
 	for _, cell := range append(nodes, clients...) {
 		has := targets.intersect(cell.allowed[after])
 		for _, b := range slices.Concat(c.blame(p, cell, Cut, had.minus(has), LoadBalancer), c.blame(p, cell, Opened, has.minus(had), LoadBalancer)) {
 			if b.cause == IPBlock {
 				b.cause = LoadBalancer
 			}
+			b.unknownPort = unknownPort
 			b.service, b.guess = s, b.guess && b.cause != LoadBalancer
 			c.recordClients(b.reason, pod, b.ports.minus(doubtful))
 			b.guess = true

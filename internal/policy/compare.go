@@ -40,6 +40,8 @@ type reason struct {
 	guess bool
 	// service is set if the peers are the clients of its load balancer or node port.
 	service *service
+	// unknownPort is set if it depends on the number that a stand-in was given for a name.
+	unknownPort bool
 }
 
 // difference is flows that change for one reason: between each subject and each peer, on each port.
@@ -265,7 +267,8 @@ func listKey(list []uint) string {
 	return string(key)
 }
 
-// undecided reports whether a difference is only at some of the addresses that pods or nodes may have.
+// undecided reports whether a difference is only at some of the addresses that pods or nodes may have,
+// or only for some numbers of a port.
 func (w *world) undecided(d *difference) bool {
-	return !d.addresses.Empty() && w.rangeOf(min(d.peers[0], firstPod), d.change.allowedIn()).unknown
+	return d.unknownPort || !d.addresses.Empty() && w.rangeOf(min(d.peers[0], firstPod), d.change.allowedIn()).unknown
 }

@@ -3,6 +3,7 @@ package policy
 import (
 	"bytes"
 	"fmt"
+	"maps"
 	"path"
 	"path/filepath"
 	"slices"
@@ -50,7 +51,7 @@ var fixFiles = [2]manifest.File{
 // fix writes one, reads it back as it would anyone's policies, and compares the flows again.
 // An earlier fix among the policies is made anew, so that the files always hold all of it.
 func (a *analysis) fix(n *namer, dir string) (*Fix, error) {
-	own, was, differences := a.own, a.was, slices.Concat(a.differences, a.doubts)
+	own, was, differences := a.own, a.was, slices.Concat(a.differences, a.doubts, a.undeclared)
 	if len(own) < len(a.policies) {
 		differences = compare(was, a.engine(a.engines[after], after, own))
 	}
@@ -87,8 +88,24 @@ func (a *analysis) fix(n *namer, dir string) (*Fix, error) {
 	}
 	fix.Remaining, fix.Files = n.flows(slices.DeleteFunc(slices.Clone(remaining), a.undecided)), safefile.Texts(fix.files...)
 	fix.Omitted, fix.Cautions = xslices.Unique(f.omitted), f.cautions()
+	if wider := openedWider(differences, remaining); len(wider) > 0 {
+		fix.Cautions = append(fix.Cautions, "It restores one end of flows that these open at the other, so correct them first: "+some(wider)+".")
+	}
 	fix.Whole = len(remaining) == 0 && !slices.ContainsFunc(fix.Omitted, func(o Omitted) bool { return !o.harmless })
 	return fix, nil
+}
+
+// openedWider names the user's policies that open more flows with a fix than without it.
+func openedWider(without, with []*difference) []string {
+	more := map[string]int{}
+	for sign, differences := range map[int][]*difference{-1: without, 1: with} {
+		for _, d := range differences {
+			if d.change == Opened && !d.rule.policy.fix && d.peers[0] >= firstPod {
+				more[d.rule.policy.key()] += sign * len(d.subjects) * len(d.peers) * xslices.Sum(d.ports, func(r portRange) int { return 1 + r.last - r.first })
+			}
+		}
+	}
+	return xslices.Filter(slices.Sorted(maps.Keys(more)), func(policy string) bool { return more[policy] > 0 })
 }
 
 // cautions returns what the check of a fix cannot show.
@@ -136,8 +153,8 @@ func (a *analysis) readBack(name string, data []byte) ([]*policy, error) {
 	return inv.policies, nil
 }
 
-// toWrite returns the files for a folder. One that an earlier fix left there and this has not is emptied.
-func (f *Fix) toWrite(exists func(name string) bool) []safefile.File {
+// filesFor returns those for a folder. One that an earlier fix left there and this has not is emptied.
+func (f *Fix) filesFor(exists func(name string) bool) []safefile.File {
 	files := slices.Clone(f.files)
 	for _, file := range fixFiles {
 		if exists(file.Name) && !slices.ContainsFunc(files, func(own safefile.File) bool { return own.Name == file.Name }) {

@@ -118,6 +118,14 @@ func TestAFixThatItsSourceHasOutgrownIsReported(t *testing.T) {
 	}
 }
 
+func TestAFixThatCompletesAnOpenedFlowSaysSo(t *testing.T) {
+	opens := standard("lab/in", from("{ipBlock: {cidr: 0.0.0.0/0, except: [10.20.0.0/23]}}"))
+	r := run(t, migration(t, subnetToOverlay, nil), opens+standard("shop/out", to("{to: ["+block("10.20.0.0/23")+"]}")))
+	if want := []string{"It restores one end of flows that these open at the other, so correct them first: lab/in."}; !slices.Equal(r.Fix.Cautions, want) || r.Fix.Whole {
+		t.Errorf("its cautions are %q", r.Fix.Cautions)
+	}
+}
+
 func TestCautionsAndAssumptions(t *testing.T) {
 	for want, manifests := range map[string]string{
 		"Apply them where those are":             standard("/p", from(block(kubenetRange))),

@@ -184,7 +184,7 @@ func (d *draft) object(taken map[kube.Ref]bool) kube.Object {
 	taken[ref] = true
 	source := "Calico GlobalNetworkPolicy"
 	if d.source != nil {
-		source = d.source.String()
+		source = d.source.asSource()
 	}
 	if d.source != nil && d.source.lacksNamespace() { // It is then applied wherever its source is.
 		ref.Namespace = ""

@@ -153,7 +153,7 @@ func (n *namer) flow(d difference) Flow {
 	if !d.addresses.Empty() && d.peers[0] != outside {
 		f.Addresses = n.spell(d.addresses).text
 	}
-	f.why, f.remedy = d.explain(f.Addresses != "")
+	f.why, f.remedy = d.explain(f.Addresses != "", n.rangeOf(min(d.peers[0], firstPod), before).Minus(d.addresses))
 	sources, destinations := d.subjects, d.peers
 	if d.rule.direction == ingress {
 		f.Sources, f.Destinations, sources, destinations = f.Destinations, f.Sources, destinations, sources

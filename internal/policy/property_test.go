@@ -70,11 +70,11 @@ func (s sample) reachedThroughAService(w *world) bool {
 	})
 }
 
-func randomMigrations(t *testing.T) (all []Migration) {
-	t.Helper()
+func randomMigrations(tb testing.TB) (all []Migration) {
+	tb.Helper()
 	for _, way := range [][2]aks.Network{calicoToCilium, calicoToCilium, npmToCilium, subnetToOverlay, subnetToCilium, npmToOverlay, npmToCalico} {
 		for _, edits := range []testenv.Edits{nil, nil, withLocalDNS, onOldVersion} {
-			all = append(all, migration(t, way, edits))
+			all = append(all, migration(tb, way, edits))
 		}
 	}
 	return all
@@ -113,7 +113,7 @@ func TestGroupingLosesAndInventsNoFlow(t *testing.T) {
 		for s := range a.samples(g.upTo(1 << 20)) {
 			was, is := s.under(a.was), s.under(will)
 			for change, happens := range map[Change]bool{Cut: was && !is, Opened: is && !was && !s.reachedThroughAService(a.world)} {
-				reported := slices.ContainsFunc(a.differences, func(d *difference) bool { return d.change == change && d.covers(s) })
+				reported := slices.ContainsFunc(slices.Concat(a.differences, a.undeclared), func(d *difference) bool { return d.change == change && d.covers(s) })
 				// What is reported for a pod holds at some address of the other's, which need not be the sample's.
 				if happens && !reported || reported && !happens && !byAddress {
 					t.Fatalf("%s is %s: %t, and reported: %t, from %s to %s with\n%s", s.describe(a.world), change, happens, reported, m.From, m.To, text)

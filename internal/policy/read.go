@@ -128,14 +128,23 @@ func read(t *topology, objects []manifest.Object, workloads []aks.Workload) *inv
 
 // markFixes finds the policies of an earlier fix. One whose source is gone has become the user's own.
 func (inv *inventory) markFixes() {
-	sources := map[string]bool{}
+	sources := map[[2]string]*policy{}
 	for _, p := range inv.policies {
-		sources[p.String()], sources[p.kind()] = true, true
+		sources[[2]string{p.namespace, p.asSource()}] = p
+		if p.namespace == "" {
+			sources[[2]string{"", p.kind()}] = p
+		}
 	}
 	for _, p := range inv.policies {
-		p.fix = sources[p.Annotation(kube.FixAnnotation)]
+		of := p.Annotation(kube.FixAnnotation)
+		if source := cmp.Or(sources[[2]string{p.namespace, of}], sources[[2]string{"", of}]); source != nil {
+			p.fix, source.fixed = true, source.fixed || of == source.asSource()
+		}
 	}
 }
+
+// asSource names the policy in the annotation of its fix: with no namespace, which kustomize may set for both.
+func (p *policy) asSource() string { return p.kind() + " " + p.Name() }
 
 func (inv *inventory) readPolicies(objects []manifest.Object) {
 	seen := map[string]*policy{}
@@ -203,10 +212,10 @@ func (inv *inventory) readOther(o manifest.Object) {
 	case strings.HasSuffix(strings.ToLower(kind.kind), "networkpolicy"), o.Get("spec.podSelector").Exists() && o.Get("spec.policyTypes").Exists():
 		notEvaluated(fmt.Sprintf("akshift knows no kind %s in the apiVersion %q.", kind.kind, o.Ref().APIVersion),
 			"A standard policy is a NetworkPolicy of networking.k8s.io/v1. If this one is meant for something else, pass --allow-unchecked.")
-	case kind.kind == "HelmRelease", kind.group == "argoproj.io" && strings.Contains(o.Get("spec").String(), `"chart":`):
+	case installsChart(o):
 		notEvaluated("It installs a Helm chart, whose policies and Services were not read.",
 			"Compare the cluster itself, by giving no PATH, or pipe the rendered chart in with - as a PATH. To go on without it, pass --allow-unchecked.")
-	case len(gitops.Folders(o)) > 0:
+	case gitops.Deploys(o):
 		notEvaluated("It deploys a folder that is not among the paths, whose policies and Services were not read.",
 			"Give that folder as a PATH too. To go on without it, pass --allow-unchecked.")
 	case !o.IsA(kube.CRD) && embedsPolicy.MatchString(o.Get("spec").String()):
@@ -217,6 +226,10 @@ func (inv *inventory) readOther(o manifest.Object) {
 	case !o.IsA(kube.Pod) && !o.PodTemplate().Exists():
 		inv.skip(o, "Its kind has no bearing on flows.")
 	}
+}
+
+func installsChart(o manifest.Object) bool {
+	return o.Kind() == "HelmRelease" || gitops.Deploys(o) && strings.Contains(o.Get("spec").String(), `"chart":`)
 }
 
 func (inv *inventory) skip(o manifest.Object, reason string) {

@@ -8,7 +8,6 @@ import (
 
 	"github.com/akshift/akshift/internal/aks"
 	"github.com/akshift/akshift/internal/finding"
-	"github.com/akshift/akshift/internal/kube"
 	"github.com/akshift/akshift/internal/xslices"
 )
 
@@ -23,8 +22,16 @@ func (r *Result) compare(inv *inventory, dir string) error {
 	r.SetAside, r.Assumptions = append(r.SetAside, a.setAside...), a.assumptions()
 	r.count(a.world)
 	r.Note(a.caveats()...)
-	if unreadCalico := r.noteCalico(a); unreadCalico || len(r.Flows) > 0 {
+	// With a folder, an earlier fix in it is made again or emptied, even if no flow differs.
+	needed := r.noteCalico(a) || len(r.Flows) > 0
+	if needed || dir != "" && r.Compared && !r.Steady {
 		r.makeFix(a, n, dir)
+	}
+	if r.Fix != nil && (needed || len(r.Fix.files) > 0 || r.Findings.Verdict() == finding.Safe) {
+		r.toWrite = r.Fix
+	}
+	if !needed && r.Fix != nil && len(r.Fix.files) == 0 {
+		r.Fix = nil
 	}
 	remaining := map[string][]Flow{}
 	if r.Fix != nil {
@@ -53,10 +60,7 @@ func (r *Result) noteCalico(a *analysis) (stops bool) {
 	for _, f := range r.Flows {
 		mentioned[f.Kind+" "+f.Policy] = true
 	}
-	for _, p := range a.policies {
-		mentioned[p.Annotation(kube.FixAnnotation)] = true
-	}
-	silent := xslices.Filter(a.policies, func(p *policy) bool { return isCalico(p) && len(p.rules) > 0 && !mentioned[p.String()] })
+	silent := xslices.Filter(a.policies, func(p *policy) bool { return isCalico(p) && len(p.rules) > 0 && !p.fixed && !mentioned[p.String()] })
 	if len(silent) == 0 || a.engines[after] != aks.Cilium {
 		return false
 	}

@@ -22,8 +22,8 @@ type policy struct {
 	tier  tier
 	order float64
 	rules []*rule
-	// fix is set if akshift wrote it, for a policy that is there too.
-	fix bool
+	// fix is set if akshift wrote it for a policy that is there too, and fixed is set on that one.
+	fix, fixed bool
 	// logs holds the places of Calico's Log rules, which decide nothing.
 	logs []jsondoc.Path
 }

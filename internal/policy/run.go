@@ -60,6 +60,9 @@ type Result struct {
 	// Dir is where the fix was written.
 	Dir string `json:"dir,omitempty"`
 	finding.Collector
+
+	// toWrite is the fix for the folder. An empty one is not reported, and only clears what is there.
+	toWrite *Fix
 }
 
 // Read counts what the comparison rests on.
@@ -101,19 +104,25 @@ func Run(ctx context.Context, o Options, deps Deps) (*Result, error) {
 		return nil, ctx.Err()
 	case err = <-compared:
 	}
-	if err == nil && r.Fix != nil && o.Dir != "" {
+	if o.Engine != "" && o.From.Mode == aks.Overlay {
+		r.Assumptions = append(r.Assumptions, "Under "+o.Engine.Title()+", pods had the range that they have now. If they were on the node subnet, give a snapshot from then.")
+	}
+	if err == nil && r.toWrite != nil && o.Dir != "" {
 		err = r.write(o, deps.Progress)
 	}
 	return r, err
 }
 
 func (r *Result) write(o Options, progress ui.Progress) error {
-	files := r.Fix.toWrite(func(name string) bool { return safefile.IsFile(filepath.Join(o.Dir, name)) })
+	files := r.toWrite.filesFor(func(name string) bool { return safefile.IsFile(filepath.Join(o.Dir, name)) })
+	if len(files) == 0 {
+		return nil
+	}
 	batch, err := safefile.Prepare(o.Dir, files, o.Force)
 	if err == nil {
 		err = batch.Commit(progress.Done)
 	}
-	if err == nil && len(files) > 0 {
+	if err == nil {
 		r.Dir = o.Dir
 	}
 	return err

@@ -297,6 +297,7 @@ func TestWhatCannotBeComparedIsSaid(t *testing.T) {
 		"metadata.name is missing":                                                   "{apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, spec: {}}",
 		"It deploys a folder that is not among the paths":                            plain + object("argoproj.io/v1alpha1", "Application", "argocd/a", "", "spec: {source: {path: elsewhere}}"),
 		"It holds a network policy that a controller may make":                       plain + object("kyverno.io/v1", "ClusterPolicy", "a", "", "spec: {generate: {kind: NetworkPolicy, data: {spec: {podSelector: {}}}}}"),
+		"It deploys a folder that is not among the paths, ":                          plain + object("kustomize.toolkit.fluxcd.io/v1", "Kustomization", "flux-system/a", "", "spec: {sourceRef: {kind: OCIRepository, name: a}}"),
 		"It installs a Helm chart":                                                   plain + object("helm.toolkit.fluxcd.io/v2", "HelmRelease", "shop/db", "", "spec: {}"),
 		`akshift knows no kind NetworkPolicy in the apiVersion "extensions/v1beta1"`: plain + object("extensions/v1beta1", "NetworkPolicy", "shop/old", "", "spec: {}"),
 		"With it Calico guards a node itself":                                        plain + object("projectcalico.org/v3", "HostEndpoint", "node-0", "", "spec: {}"),
@@ -331,6 +332,15 @@ func TestAPodRangeThatIsNoneIsNotKnown(t *testing.T) {
 	}
 }
 
+func TestALoadBalancerWithNoWorkloadLeavesANamedPortUndecided(t *testing.T) {
+	manifests := serviceOf("shop/web", "type: LoadBalancer, selector: {app: web}, ports: [{port: 8080}]") + standard("shop/p", "podSelector: {}, ingress: [{ports: [{port: http}]}]")
+	for workload, want := range map[string]finding.Verdict{"": finding.Undecided, web: finding.Safe, pod("shop/web", "app: web", "", "http 80"): finding.Unsafe} {
+		if r := run(t, migration(t, npmToCilium, nil), workload+manifests); r.Findings.Verdict() != want {
+			t.Errorf("with %q it finds %v", workload, r.Findings)
+		}
+	}
+}
+
 func TestWarnings(t *testing.T) {
 	agent := pod("shop/agent", "app: agent", "hostNetwork: true")
 	own := calico("p", "egress: [{action: Allow}]")
@@ -339,10 +349,11 @@ func TestWarnings(t *testing.T) {
 		manifests string
 		want      []finding.Code
 	}{
-		"a policy on the host's network":  {calicoToCilium, agent + standard("shop/p", denyIngress), []finding.Code{finding.PolicyHostNetwork}},
-		"a policy beside it":              {calicoToCilium, agent + standard("shop/p", "podSelector: {matchLabels: {app: web}}"), []finding.Code{}},
-		"Calico's kinds with no engine":   {noneToCilium, own, []finding.Code{finding.CalicoSelfManaged, finding.CalicoOnlyPolicies}},
-		"Calico's kinds beside Azure NPM": {npmToCilium, own, []finding.Code{finding.CalicoOnlyPolicies}},
+		"a policy on the host's network":         {calicoToCilium, agent + standard("shop/p", denyIngress), []finding.Code{finding.PolicyHostNetwork}},
+		"a named port that a selected pod lacks": {calicoToCilium, standard("shop/p", to("{to: [{namespaceSelector: {}}], ports: [{port: dns, protocol: UDP}]}")), []finding.Code{finding.CiliumPorts}},
+		"a policy beside it":                     {calicoToCilium, agent + standard("shop/p", "podSelector: {matchLabels: {app: web}}"), []finding.Code{}},
+		"Calico's kinds with no engine":          {noneToCilium, own, []finding.Code{finding.CalicoSelfManaged, finding.CalicoOnlyPolicies}},
+		"Calico's kinds beside Azure NPM":        {npmToCilium, own, []finding.Code{finding.CalicoOnlyPolicies}},
 	} {
 		if r := run(t, migration(t, tc.way, nil), tc.manifests); !slices.Equal(r.Findings.Codes(finding.Warning), tc.want) || r.Findings.Err() != nil {
 			t.Errorf("%s gives %v", name, r.Findings)

@@ -3,8 +3,11 @@ package policy
 import (
 	"cmp"
 	"context"
+	"path"
+	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/akshift/akshift/internal/aks"
 	"github.com/akshift/akshift/internal/finding"
@@ -100,6 +103,11 @@ func (r *Result) readFiles(_ context.Context, o Options, deps Deps) (*inventory,
 	if inside.Inventory != nil {
 		inv.elsewhere = notAmong(inside.Inventory.Workloads, workloads)
 	}
+	unnamed := xslices.Filter(inv.policies, func(p *policy) bool { return p.lacksNamespace() && p.Annotation(kube.FixAnnotation) == "" })
+	if folders := xslices.Unique(xslices.Map(unnamed, func(p *policy) string { return path.Dir(p.Place(nil).File) })); len(folders) > 1 {
+		r.Note(finding.New(finding.NotChecked, o.Cluster.Name(), "The policies in these folders name no namespace, and were compared as if they shared one: %s.", some(folders)).
+			Fix("Give one folder at a time, or --namespace if they do share one."))
+	}
 	if inv.declared == 0 {
 		r.Note(finding.New(finding.NotChecked, o.Cluster.Name(), "The flows were not compared: no network policy was found in %s.", ui.Some(o.Paths, 3, " and %d more")).
 			Fix("Check the paths. To compare the cluster's own policies, give none."))
@@ -114,7 +122,13 @@ func deployed(repository *gitops.Repository, namespace string) []manifest.Object
 		followed[manifest.NameOf(d.By.Object)] = d.By.Exists()
 	}
 	objects := xslices.FlatMap(repository.Deployments, func(d gitops.Deployment) []manifest.Object { return d.Objects })
-	objects = slices.DeleteFunc(objects, func(o manifest.Object) bool { return followed[manifest.NameOf(o.Object)] })
+	objects = slices.DeleteFunc(objects, func(o manifest.Object) bool {
+		folders := gitops.Folders(o)
+		unread := func(folder string) bool {
+			return !slices.ContainsFunc(repository.Files, func(f gitops.File) bool { return strings.Contains(filepath.ToSlash(f.Real), "/"+folder+"/") })
+		}
+		return followed[manifest.NameOf(o.Object)] || len(folders) > 0 && !slices.ContainsFunc(folders, unread) && !installsChart(o)
+	})
 	for i, o := range objects {
 		if kind, isPolicy := policyKinds[kindOf(o.Object)]; namespace != "" && o.Namespace() == "" && o.Kind() != "" && (kind.namespaced || !isPolicy) {
 			objects[i].Object = o.In(namespace)

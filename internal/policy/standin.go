@@ -97,29 +97,39 @@ func (inv *inventory) subjects() []ownedTerm {
 	})
 }
 
-// apart returns for each subject one that has the labels by which other policies rule pods out.
-// Those policies could otherwise make up for what this one loses.
+// apart returns for each subject one that has the labels by which other policies rule pods out, and
+// such peers for each policy with a block. Selectors could otherwise make up for what it loses.
 func (w *world) apart() (all []ownedTerm) {
+	rulesOut := func(s ownedTerm) bool {
+		return s.owner != nil && slices.ContainsFunc(s.of(ofPod), func(r requirement) bool { return r.negated })
+	}
 	subjects := w.subjects()
-	rulingOut := xslices.Filter(subjects, func(s ownedTerm) bool {
-		return slices.ContainsFunc(s.of(ofPod), func(r requirement) bool { return r.negated })
-	})
+	negativeSubjects, negatives := xslices.Filter(subjects, rulesOut), xslices.Filter(w.selectors(), rulesOut)
 	for _, s := range subjects {
-		t := s.term
-		for _, other := range rulingOut {
-			if other.owner == s.owner || !s.owner.mayMeet(other.owner) {
-				continue
-			}
-			for _, r := range other.of(ofPod) {
-				if narrower, possible := append(slices.Clone(t), r.not()).simplified(); r.negated && possible {
-					t = narrower
-					break
-				}
-			}
+		all = append(all, s.outside(xslices.Filter(negativeSubjects, func(other ownedTerm) bool { return other.owner != s.owner })))
+	}
+	for _, p := range w.policies {
+		if p.namespace != "" && slices.ContainsFunc(p.rules, func(r *rule) bool { return r.blockField != nil }) {
+			all = append(all, ownedTerm{nil, p}.outside(negatives), ownedTerm{term{namespaceName.is(p.namespace)}, p}.outside(negatives))
 		}
-		all = append(all, ownedTerm{t, s.owner})
 	}
 	return all
+}
+
+// outside narrows a term, as far as it can, to pods that other terms rule out.
+func (s ownedTerm) outside(terms []ownedTerm) ownedTerm {
+	for _, other := range terms {
+		for _, r := range other.of(ofPod) {
+			if !r.negated || !s.owner.mayMeet(other.owner) {
+				continue
+			}
+			if narrower, possible := append(slices.Clone(s.term), r.not()).simplified(); possible {
+				s.term = narrower
+				break
+			}
+		}
+	}
+	return s
 }
 
 // mayMeet reports whether two policies could select one pod.

@@ -18,7 +18,10 @@ func TestStandInsFindWhatNoWorkloadShows(t *testing.T) {
 			standard("shop/rest", "podSelector: {matchExpressions: [{key: guarded, operator: DoesNotExist}]}, ingress: [{}]"),
 		"cut: any other node → any other pod in shop labelled env=prod, on all ports": standard("shop/closed", denyIngress) +
 			calico("prod", `namespaceSelector: "env == 'prod'", ingress: [{action: Allow}]`),
-		"cut: any pod with app=guest in any other namespace → any other pod in shop, on all ports": standard("shop/p",
+		"cut: any pod with x=* and z=* in any other namespace, any pod with x=* and z=* in shop → any other pod in shop, on all ports": standard("shop/p", from(block(kubenetRange))) +
+			standard("shop/q", from("{namespaceSelector: {}, podSelector: {matchExpressions: [{key: x, operator: DoesNotExist}]}}, "+
+				"{namespaceSelector: {}, podSelector: {matchExpressions: [{key: z, operator: DoesNotExist}]}}")),
+		"cut: any pod with app=guest in any other namespace, any pod with app=guest in shop → any other pod in shop, on all ports": standard("shop/p",
 			from(block(kubenetRange)+", {namespaceSelector: {}, podSelector: {matchExpressions: [{key: app, operator: NotIn, values: [guest]}]}}")),
 	} {
 		if got := sentences(run(t, migration(t, calicoToCilium, nil), manifests).Flows); !slices.Contains(got, want) {
