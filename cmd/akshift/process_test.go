@@ -127,14 +127,16 @@ func TestTooMuchInputUnderAMemoryCap(t *testing.T) {
 }
 
 // slowTerraform saves a plan, and goes on until it reads a line from the pipe $ORDERS.
-// It says what happens to it in the pipe $EVENTS.
+// It says what happens to it in the pipe $EVENTS. It blocks in wait, since a signal that comes
+// just before a read blocks would run no trap until that returns.
 const slowTerraform = `#!/bin/sh
 [ "$1" = plan ] || exit 0
 for arg; do case $arg in -out=*) echo credentials > "${arg#-out=}";; esac; done
 trap 'echo interrupted > "$EVENTS"' INT
 exec 3<> "$ORDERS"
 echo saved > "$EVENTS"
-until read -r line; do :; done <&3
+read -r line <&3 &
+while wait $!; [ $? -gt 128 ]; do :; done
 exit 1
 `
 
