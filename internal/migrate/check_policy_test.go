@@ -14,10 +14,12 @@ import (
 // stored gives the cluster one policy, shop/p, whose summary has every pattern that the first release looked for.
 func stored(spec string) change {
 	policy := jsondoc.MustParse(`{"apiVersion": "networking.k8s.io/v1", "kind": "NetworkPolicy", "metadata": {"namespace": "shop", "name": "p"}, "spec": ` + spec + `}`)
-	return inside(aks.Inside{
-		Policies:  []aks.Policy{{Name: "shop/p", IPBlocks: []string{"0.0.0.0/0"}, NamedPort: true, Egress: true}},
-		Inventory: &aks.Inventory{Objects: []jsondoc.Value{policy}},
-	})
+	return func(s *scene) {
+		s.c.Inside = &aks.Inside{
+			Policies:  []aks.Policy{{Name: "shop/p", IPBlocks: []string{"0.0.0.0/0"}, NamedPort: true, Egress: true}},
+			Inventory: &aks.Inventory{Objects: []jsondoc.Value{policy}},
+		}
+	}
 }
 
 func TestFlowsAreComparedInThePlaceOfPatterns(t *testing.T) {

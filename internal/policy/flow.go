@@ -2,10 +2,13 @@ package policy
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/akshift/akshift/internal/jsondoc"
 	"github.com/akshift/akshift/internal/ui"
+	"github.com/akshift/akshift/internal/xslices"
 )
 
 // Flow is connections that change for one reason: from each source to each destination, on each port.
@@ -99,3 +102,45 @@ const (
 	Node     EndpointType = "node"
 	Outside  EndpointType = "outside"
 )
+
+// byPolicy splits flows that are in the order of their policies.
+func byPolicy(flows []Flow) (groups [][]Flow) {
+	for i, f := range flows {
+		if i == 0 || flows[i-1].Policy != f.Policy {
+			groups = append(groups, nil)
+		}
+		groups[len(groups)-1] = append(groups[len(groups)-1], f)
+	}
+	return groups
+}
+
+// explain says in a few sentences what happens to some flows, and why.
+func explain(flows []Flow) string {
+	what := xslices.Unique(xslices.Map(flows, func(f Flow) Change { return f.Change }))
+	slices.Sort(what)
+	sentences := []string{"Flows are " + xslices.Join(what, " and ")}
+	if broken := xslices.Unique(xslices.FlatMap(flows, func(f Flow) []string { return f.Breaks })); len(broken) > 0 {
+		sentences[0] += ", which breaks " + strings.Replace(ui.Some(broken, namesShown, " and %d more"), "DNS, ", "DNS and ", 1)
+	}
+	for _, f := range flows {
+		sentences = append(sentences, f.why)
+	}
+	for _, f := range flows {
+		if f.Guess != "" {
+			sentences = append(sentences, "It is a guess "+f.Guess)
+		}
+	}
+	return strings.Join(xslices.Unique(sentences), ". ") + "."
+}
+
+// remedy says what to do about the flows of one policy. The rest are those that the fix leaves.
+func remedy(flows, rest []Flow, fixed string) string {
+	if len(rest) == 0 && fixed != "" {
+		return fixed
+	}
+	if len(rest) == 0 {
+		rest = flows
+	}
+	remedies := xslices.Map(rest, func(f Flow) string { return f.remedy })
+	return strings.Join(xslices.Unique(remedies), " ")
+}

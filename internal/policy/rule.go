@@ -39,6 +39,9 @@ func (p *policy) kind() string {
 
 func (p *policy) key() string { return path.Join(p.namespace, p.Name()) }
 
+// lacksNamespace reports whether the policy is of a namespaced kind, and its manifest leaves the namespace to whoever applies it.
+func (p *policy) lacksNamespace() bool { return p.namespace != "" && p.Namespace() == "" }
+
 // compare orders policies as Calico tries them: at one order, by the names that it stores them under.
 func (p *policy) compare(q *policy) int {
 	if byOrder := cmp.Or(p.tier.compare(q.tier), cmp.Compare(p.order, q.order)); byOrder != 0 {
