@@ -134,9 +134,9 @@ const slowTerraform = `#!/bin/sh
 for arg; do case $arg in -out=*) echo credentials > "${arg#-out=}";; esac; done
 trap 'echo interrupted > "$EVENTS"' INT
 exec 3<> "$ORDERS"
-echo saved > "$EVENTS"
 read -r line <&3 &
-while wait $!; [ $? -gt 128 ]; do :; done
+echo saved > "$EVENTS"
+while kill -0 $! 2>/dev/null; do wait $!; done
 exit 1
 `
 
