@@ -146,3 +146,23 @@ func TestMatrixInABrowser(t *testing.T) {
 	b.after(chromedp.KeyEvent(kb.ArrowDown), textOf("#matrix"), "No flow differs.")
 	b.wantDarkModeAndNoRequests()
 }
+
+func TestAFolderOfAnotherRepositoryIsNotTakenForRead(t *testing.T) {
+	t.Parallel()
+	const (
+		argo = "{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: a}, spec: {source: {repoURL: 'URL', path: deploy}}}"
+		flux = "{apiVersion: kustomize.toolkit.fluxcd.io/v1, kind: Kustomization, metadata: {name: a}, spec: {sourceRef: {name: a}, path: ./deploy}}\n---\n" +
+			"{apiVersion: source.toolkit.fluxcd.io/v1, kind: GitRepository, metadata: {name: a}, spec: {url: 'URL'}}"
+	)
+	w := newWorkspace(t)
+	cluster := w.save(testenv.Example(t, "payments-prod"))
+	w.write("repository/deploy/p.yaml", "{apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, metadata: {name: p, namespace: shop}, spec: {}}")
+	w.run(0, "git", "-C", "repository", "init", "--quiet")
+	w.run(0, "git", "-C", "repository", "remote", "add", "origin", "git@git.example.com:fork/Platform.git")
+	for _, controller := range []string{argo, flux} {
+		for url, exit := range map[string]int{"https://git.example.com/team/platform": 0, "https://git.example.com/team/billing.git": 3} {
+			w.write("repository/controller.yaml", strings.Replace(controller, "URL", url, 1))
+			w.run(exit, binary, "policy", cluster, "repository", "--to", "cilium")
+		}
+	}
+}

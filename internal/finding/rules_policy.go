@@ -27,6 +27,12 @@ var (
 		Remedy: "If the policy is meant to guard those pods, guard the nodes with a network security group.",
 		Source: aksDocs + "azure-cni-powered-by-cilium#limitations",
 	})
+	PolicyFixOrphaned = define("policy-fix-orphaned", Warning, Rule{
+		Title:  "A fix outlives the network policy that it completes",
+		Reason: "Policies add up, so it goes on allowing a part of what that policy allowed.",
+		Remedy: "Delete it. To keep it as your own, remove its annotation akshift/keeps-flows-of.",
+		Source: "https://kubernetes.io/docs/concepts/services-networking/network-policies/",
+	})
 	CalicoSelfManaged = define("calico-self-managed", Warning, Rule{
 		Title:  "A Calico that AKS does not manage may run beside Cilium",
 		Reason: "AKS removes only a Calico that it installed. Two engines on one node are not supported, and Cilium never reads Calico's own kinds.",

@@ -34,10 +34,17 @@ func (f *follower) findHome(all []pointer) {
 
 // repositoryOf returns the owner and name in the URL of an object's source, or else the name of that source.
 func (f *follower) repositoryOf(o manifest.Object) string {
-	source := o.Get(controllerOf(o).source).Text()
-	name := manifest.Name{Group: gitRepository.Group(), Kind: gitRepository.Kind, Namespace: o.Namespace(), Name: source}
-	url := strings.ToLower(cmp.Or(f.objects.Find(name, o).Get("spec.url").Text(), source))
-	steps := strings.FieldsFunc(strings.TrimSuffix(strings.TrimRight(url, "/"), ".git"), func(r rune) bool { return r == '/' || r == ':' })
+	source := repositoryRef(o)
+	return ownerAndName(cmp.Or(f.objects.Find(source, o).Get("spec.url").Text(), source.Name))
+}
+
+// repositoryRef names the GitRepository that an object of Flux takes its folder from.
+func repositoryRef(o manifest.Object) manifest.Name {
+	return manifest.Name{Group: gitRepository.Group(), Kind: gitRepository.Kind, Namespace: o.Namespace(), Name: o.Get(controllerOf(o).source).Text()}
+}
+
+func ownerAndName(url string) string {
+	steps := strings.FieldsFunc(strings.TrimSuffix(strings.TrimRight(strings.ToLower(url), "/"), ".git"), func(r rune) bool { return r == '/' || r == ':' })
 	steps = slices.DeleteFunc(steps, func(step string) bool { return step == "_git" }) // Azure DevOps has it only over HTTPS.
 	return path.Join(steps[max(len(steps)-2, 0):]...)
 }
@@ -73,19 +80,15 @@ func appliesRoot(o manifest.Object) bool {
 }
 
 // candidate returns the real folder here that has the path of a controller's object, or "".
-// The object does not say where the repository's root is on this disk, so each folder above it is tried.
 func (l *loader) candidate(o manifest.Object) string {
 	c, in := controllerOf(o), l.fileOf(o)
 	if slices.ContainsFunc(c.others, func(field string) bool { return o.Get(field).Exists() }) {
 		return ""
 	}
 	location := l.mirror.toOriginal(in.location)
-	root, roots := gitRoot(location), above(location)
-	if root != "" {
-		roots = append([]string{root}, xslices.Filter(roots, func(dir string) bool { return safefile.Within(dir, root) })...)
-	}
+	roots := rootsOf(location)
 	if appliesRoot(o) {
-		roots = []string{cmp.Or(root, in.givenFolder())}
+		roots = []string{cmp.Or(gitRoot(location), in.givenFolder())}
 	}
 	for _, root := range roots {
 		dir := l.mirror.toCopy(filepath.Join(root, path.Join("/", o.Get(c.path).Text())))
@@ -94,6 +97,16 @@ func (l *loader) candidate(o manifest.Object) string {
 		}
 	}
 	return ""
+}
+
+// rootsOf returns the folders that may be the root of a file's repository. An object does not
+// say where that is on this disk, so they are all above it, within its checkout.
+func rootsOf(location string) []string {
+	root := gitRoot(location)
+	if root == "" {
+		return above(location)
+	}
+	return append([]string{root}, xslices.Filter(above(location), func(dir string) bool { return safefile.Within(dir, root) })...)
 }
 
 // givenFolder returns the real folder under which a file was found.

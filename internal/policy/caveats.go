@@ -14,7 +14,7 @@ func (a *analysis) caveats() (found finding.List) {
 	if a.steady() {
 		return nil
 	}
-	found.Add(a.unread...)
+	found.Add(slices.Concat(a.unread, xslices.FlatMap(a.policies, (*policy).orphaned))...)
 	doubts := xslices.UniqueBy(a.doubts, func(d *difference) *policy { return d.rule.policy })
 	slices.SortFunc(doubts, func(a, b *difference) int { return byRule(a.rule, b.rule) })
 	for _, d := range doubts {

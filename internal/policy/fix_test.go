@@ -113,7 +113,7 @@ func TestAFixThatItsSourceHasOutgrownIsReported(t *testing.T) {
 	if r := run(t, m, standard("shop/p", denyIngress)+fix); len(r.Findings) != 1 || r.Findings[0].Subject != "shop/p-akshift" || r.Flows[0].Change != Opened {
 		t.Errorf("beside a stricter source it finds %v", r.Findings)
 	}
-	if r := run(t, m, fix); len(r.Findings) > 0 {
+	if r := run(t, m, fix); len(r.Findings) != 1 || r.Findings[0].Code != finding.PolicyFixOrphaned {
 		t.Errorf("by itself it finds %v", r.Findings)
 	}
 }

@@ -177,9 +177,9 @@ func (d *draft) object(taken map[kube.Ref]bool) kube.Object {
 	if d.namespace == "" {
 		typ.Kind = ciliumClusterwideKind
 	}
-	ref := typ.In(d.namespace, d.stem()+"-akshift")
+	ref := typ.In(d.namespace, d.stem()+fixSuffix)
 	for n := 2; taken[ref]; n++ {
-		ref.Name = d.stem() + "-akshift-" + strconv.Itoa(n)
+		ref.Name = d.stem() + fixSuffix + "-" + strconv.Itoa(n)
 	}
 	taken[ref] = true
 	source := "Calico GlobalNetworkPolicy"

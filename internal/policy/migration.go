@@ -50,6 +50,8 @@ var (
 	localDNSAddresses = network.ParseSet("169.254.10.10/31")
 	// managedSubnets are those that AKS has given to nodes in a network of its own making.
 	managedSubnets = network.ParseSet("10.224.0.0/16", "10.240.0.0/16")
+	// uniqueLocal holds IPv6's private addresses.
+	uniqueLocal = network.ParseSet("fc00::/7")
 )
 
 func (m Migration) topology() *topology {
@@ -80,6 +82,11 @@ func (m Migration) topology() *topology {
 			if !t.podRanges[when].unknown {
 				t.outside = t.outside.Minus(t.podRanges[when].Set)
 			}
+		}
+	}
+	for _, r := range []*addressRange{&t.nodes, &t.podRanges[before], &t.podRanges[after]} {
+		if c.DualStack() && !r.Overlaps(network.IPv6) {
+			*r = addressRange{r.Union(uniqueLocal), true}
 		}
 	}
 	return t
@@ -141,7 +148,7 @@ func (m Migration) subnets(t *topology, of func(aks.Pool) aks.ID) (all addressRa
 
 // anyPrivate returns the private addresses that the cluster's document gives to nothing.
 func (m Migration) anyPrivate() addressRange {
-	taken := network.ParseSet(m.From.PodCIDR, m.To.PodCIDR, m.Cluster.Property("networkProfile.serviceCidr").Text())
+	taken := network.ParseSet(m.From.PodCIDR, m.Cluster.Property("networkProfile.serviceCidr").Text())
 	if taken.Covers(network.PrivateSet) {
 		taken = network.Set{}
 	}

@@ -2,6 +2,7 @@ package policy
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"path"
@@ -41,8 +42,8 @@ type inventory struct {
 	// unread says what could not be evaluated, and setAside what has no bearing on flows.
 	unread   finding.List
 	setAside []SetAside
-	// calicoUnread is set if a whole policy of Calico's could not be read, which may deny anything.
-	calicoUnread bool
+	// noFix, if set, says why a fix might allow more than was allowed.
+	noFix error
 }
 
 // SetAside is a file or an object that has no part in the comparison.
@@ -126,25 +127,7 @@ func read(t *topology, objects []manifest.Object, workloads []aks.Workload) *inv
 	return inv
 }
 
-// markFixes finds the policies of an earlier fix. One whose source is gone has become the user's own.
-func (inv *inventory) markFixes() {
-	sources := map[[2]string]*policy{}
-	for _, p := range inv.policies {
-		sources[[2]string{p.namespace, p.asSource()}] = p
-		if p.namespace == "" {
-			sources[[2]string{"", p.kind()}] = p
-		}
-	}
-	for _, p := range inv.policies {
-		of := p.Annotation(kube.FixAnnotation)
-		if source := cmp.Or(sources[[2]string{p.namespace, of}], sources[[2]string{"", of}]); source != nil {
-			p.fix, source.fixed = true, source.fixed || of == source.asSource()
-		}
-	}
-}
-
-// asSource names the policy in the annotation of its fix: with no namespace, which kustomize may set for both.
-func (p *policy) asSource() string { return p.kind() + " " + p.Name() }
+var errCalicoUnread = errors.New("a policy of Calico's could not be read, and may deny what a fix would allow")
 
 func (inv *inventory) readPolicies(objects []manifest.Object) {
 	seen := map[string]*policy{}
@@ -174,7 +157,9 @@ func (inv *inventory) readPolicies(objects []manifest.Object) {
 		}
 		if err != nil {
 			inv.cannotRead(o, err)
-			inv.calicoUnread = inv.calicoUnread || p.dialect == aks.Calico
+			if p.dialect == aks.Calico {
+				inv.noFix = errCalicoUnread
+			}
 			continue
 		}
 		inv.policies = append(inv.policies, p)
@@ -216,20 +201,21 @@ func (inv *inventory) readOther(o manifest.Object) {
 		notEvaluated("It installs a Helm chart, whose policies and Services were not read.",
 			"Compare the cluster itself, by giving no PATH, or pipe the rendered chart in with - as a PATH. To go on without it, pass --allow-unchecked.")
 	case gitops.Deploys(o):
-		notEvaluated("It deploys a folder that is not among the paths, whose policies and Services were not read.",
+		notEvaluated("It deploys a folder that is not among the paths, or is in another repository. Its policies and Services were not read.",
 			"Give that folder as a PATH too. To go on without it, pass --allow-unchecked.")
 	case !o.IsA(kube.CRD) && embedsPolicy.MatchString(o.Get("spec").String()):
 		notEvaluated("It holds a network policy that a controller may make, which was not read.",
 			"Compare the cluster itself, by giving no PATH. To go on without it, pass --allow-unchecked.")
 	case kind.kind == "":
-		inv.setAside = append(inv.setAside, SetAside{fmt.Sprintf("%s:%d", o.Place(nil).File, o.Place(nil).Line), "It has no kind."})
+		inv.skip(o, "It has no kind.")
 	case !o.IsA(kube.Pod) && !o.PodTemplate().Exists():
 		inv.skip(o, "Its kind has no bearing on flows.")
 	}
 }
 
 func installsChart(o manifest.Object) bool {
-	return o.Kind() == "HelmRelease" || gitops.Deploys(o) && strings.Contains(o.Get("spec").String(), `"chart":`)
+	umbrella := o.Get("dependencies").Len() > 0 && slices.Contains([]string{"Chart.yaml", "requirements.yaml"}, path.Base(o.Place(nil).File))
+	return umbrella || o.Kind() == "HelmRelease" || gitops.Deploys(o) && strings.Contains(o.Get("spec").String(), `"chart":`)
 }
 
 func (inv *inventory) skip(o manifest.Object, reason string) {
@@ -266,7 +252,13 @@ func (inv *inventory) labelsOfNamespace(name string) labels {
 
 func namespaceOf(o manifest.Object) string { return cmp.Or(o.Namespace(), kube.DefaultNamespace) }
 
-func nameOf(o manifest.Object) string { return o.Kind() + " " + path.Join(o.Namespace(), o.Name()) }
+// nameOf names an object, or the place of a document that is none.
+func nameOf(o manifest.Object) string {
+	if o.Kind() == "" {
+		return fmt.Sprintf("%s:%d", o.Place(nil).File, o.Place(nil).Line)
+	}
+	return o.Kind() + " " + path.Join(o.Namespace(), o.Name())
+}
 
 // finding starts one about a field of the policy.
 func (p *policy) finding(code finding.Code, field jsondoc.Path, format string, args ...any) finding.Finding {

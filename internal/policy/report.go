@@ -1,7 +1,6 @@
 package policy
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -69,11 +68,9 @@ func (r *Result) noteCalico(a *analysis) (stops bool) {
 	return true
 }
 
-var errCalicoUnread = errors.New("a policy of Calico's could not be read, and may deny what a fix would allow")
-
 func (r *Result) makeFix(a *analysis, n *namer, dir string) {
-	err := errCalicoUnread
-	if !a.calicoUnread {
+	err := a.noFix
+	if err == nil {
 		r.Fix, err = a.fix(n, dir)
 	}
 	switch {

@@ -108,15 +108,20 @@ func Run(ctx context.Context, o Options, deps Deps) (*Result, error) {
 		r.Assumptions = append(r.Assumptions, "Under "+o.Engine.Title()+", pods had the range that they have now. If they were on the node subnet, give a snapshot from then.")
 	}
 	if err == nil && r.toWrite != nil && o.Dir != "" {
-		err = r.write(o, deps.Progress)
+		err = r.write(o, inv, deps.Progress)
 	}
 	return r, err
 }
 
-func (r *Result) write(o Options, progress ui.Progress) error {
+func (r *Result) write(o Options, inv *inventory, progress ui.Progress) error {
 	files := r.toWrite.filesFor(func(name string) bool { return safefile.IsFile(filepath.Join(o.Dir, name)) })
 	if len(files) == 0 {
 		return nil
+	}
+	for _, f := range files {
+		if err := inv.checkReplaceable(filepath.Join(o.Dir, f.Name)); err != nil {
+			return err
+		}
 	}
 	batch, err := safefile.Prepare(o.Dir, files, o.Force)
 	if err == nil {

@@ -332,6 +332,51 @@ func TestAPodRangeThatIsNoneIsNotKnown(t *testing.T) {
 	}
 }
 
+func TestAnUnknownPodRangeMayBeTheProposedOne(t *testing.T) {
+	m := migration(t, calicoToCilium, nil)
+	m.From.PodCIDR = ""
+	if r := run(t, m, standard("shop/p", from(block(kubenetRange)))); r.Findings.Verdict() != finding.Undecided {
+		t.Errorf("it finds %v", r.Findings)
+	}
+}
+
+func TestADualStackWithUnknownRangesLeavesPrivateOnesUndecided(t *testing.T) {
+	m := migration(t, calicoToCilium, testenv.Edits{"networkProfile.ipFamilies": `["IPv4", "IPv6"]`})
+	for cidr, want := range map[string]finding.Verdict{`"fd12::/16"`: finding.Undecided, `"2001:db8::/32"`: finding.Safe} {
+		if r := run(t, m, standard("shop/p", from(block(cidr)))); r.Findings.Verdict() != want {
+			t.Errorf("%s gives %v", cidr, r.Findings)
+		}
+	}
+}
+
+func TestAMissingNamespaceIsUncheckedWhereItMatters(t *testing.T) {
+	cut := standard("p", from(block(kubenetRange)))
+	peerIn := func(namespace string) string {
+		return standard("q", from("{namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: "+namespace+"}}}, {podSelector: {}}"))
+	}
+	global := func(selector string) string {
+		return object("projectcalico.org/v3", "GlobalNetworkPolicy", "g", "", "spec: {"+selector+", egress: [{action: Allow}]}")
+	}
+	for name, tc := range map[string]struct {
+		manifests        string
+		unchecked, fixed bool
+	}{
+		"nothing has one":                    {cut + pod("web", "", ""), false, true},
+		"a peer is in another":               {cut + peerIn("kube-system"), false, true},
+		"a policy is for all namespaces":     {cut + global("selector: has(a)"), false, true},
+		"a peer is in the default one":       {cut + peerIn("default"), true, false},
+		"a policy is for some namespaces":    {cut + global("namespaceSelector: has(a)"), true, false},
+		"another policy has one":             {cut + standard("default/q", denyIngress), true, false},
+		"a workload has one":                 {cut + web, true, false},
+		"the policy has one, a Service none": {standard("shop/p", from(block(kubenetRange))) + serviceOf("web", "selector: {app: web}"), true, true},
+	} {
+		r := run(t, migration(t, calicoToCilium, nil), tc.manifests)
+		if r.Findings.Has(finding.Unchecked) != tc.unchecked || (r.Fix != nil) != tc.fixed {
+			t.Errorf("%s: it finds %v, with the fix %v", name, r.Findings, r.Fix)
+		}
+	}
+}
+
 func TestALoadBalancerWithNoWorkloadLeavesANamedPortUndecided(t *testing.T) {
 	manifests := serviceOf("shop/web", "type: LoadBalancer, selector: {app: web}, ports: [{port: 8080}]") + standard("shop/p", "podSelector: {}, ingress: [{ports: [{port: http}]}]")
 	for workload, want := range map[string]finding.Verdict{"": finding.Undecided, web: finding.Safe, pod("shop/web", "app: web", "", "http 80"): finding.Unsafe} {

@@ -3,11 +3,8 @@ package policy
 import (
 	"cmp"
 	"context"
-	"path"
-	"path/filepath"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/akshift/akshift/internal/aks"
 	"github.com/akshift/akshift/internal/finding"
@@ -75,7 +72,7 @@ func (r *Result) readCluster(ctx context.Context, o Options, deps Deps) (*invent
 // mention matches the kinds without which flows cannot be judged.
 var mention = regexp.MustCompile(`\bkind["']?\s*:\s*["']?(\w*Network(Policy|Set)|Service)\b`)
 
-func (r *Result) readFiles(_ context.Context, o Options, deps Deps) (*inventory, error) {
+func (r *Result) readFiles(ctx context.Context, o Options, deps Deps) (*inventory, error) {
 	repository, err := gitops.Load(o.Paths, gitops.Options{
 		Relevant: mention.Match, Command: "policy", Sought: "network policy", Stdin: deps.Stdin, Warner: deps.Progress,
 	})
@@ -88,7 +85,7 @@ func (r *Result) readFiles(_ context.Context, o Options, deps Deps) (*inventory,
 			r.SetAside = append(r.SetAside, SetAside{f.Path, f.SetAside})
 		}
 	}
-	objects := deployed(repository, o.Namespace)
+	objects := deployed(ctx, repository, o.Namespace)
 	workloads := kube.Workloads(xslices.Map(objects, func(o manifest.Object) kube.Object { return o.Object }))
 	for i := range workloads {
 		workloads[i].Addresses = nil // They were true only when the file was made.
@@ -103,11 +100,7 @@ func (r *Result) readFiles(_ context.Context, o Options, deps Deps) (*inventory,
 	if inside.Inventory != nil {
 		inv.elsewhere = notAmong(inside.Inventory.Workloads, workloads)
 	}
-	unnamed := xslices.Filter(inv.policies, func(p *policy) bool { return p.lacksNamespace() && p.Annotation(kube.FixAnnotation) == "" })
-	if folders := xslices.Unique(xslices.Map(unnamed, func(p *policy) string { return path.Dir(p.Place(nil).File) })); len(folders) > 1 {
-		r.Note(finding.New(finding.NotChecked, o.Cluster.Name(), "The policies in these folders name no namespace, and were compared as if they shared one: %s.", some(folders)).
-			Fix("Give one folder at a time, or --namespace if they do share one."))
-	}
+	inv.checkUnnamed(o.Cluster.Name(), objects)
 	if inv.declared == 0 {
 		r.Note(finding.New(finding.NotChecked, o.Cluster.Name(), "The flows were not compared: no network policy was found in %s.", ui.Some(o.Paths, 3, " and %d more")).
 			Fix("Check the paths. To compare the cluster's own policies, give none."))
@@ -116,19 +109,9 @@ func (r *Result) readFiles(_ context.Context, o Options, deps Deps) (*inventory,
 }
 
 // deployed returns the objects of a repository, but for those of Flux or Argo CD whose folder was read.
-func deployed(repository *gitops.Repository, namespace string) []manifest.Object {
-	followed := map[manifest.Name]bool{}
-	for _, d := range repository.Deployments {
-		followed[manifest.NameOf(d.By.Object)] = d.By.Exists()
-	}
-	objects := xslices.FlatMap(repository.Deployments, func(d gitops.Deployment) []manifest.Object { return d.Objects })
-	objects = slices.DeleteFunc(objects, func(o manifest.Object) bool {
-		folders := gitops.Folders(o)
-		unread := func(folder string) bool {
-			return !slices.ContainsFunc(repository.Files, func(f gitops.File) bool { return strings.Contains(filepath.ToSlash(f.Real), "/"+folder+"/") })
-		}
-		return followed[manifest.NameOf(o.Object)] || len(folders) > 0 && !slices.ContainsFunc(folders, unread) && !installsChart(o)
-	})
+func deployed(ctx context.Context, repository *gitops.Repository, namespace string) []manifest.Object {
+	objects, coverage := xslices.FlatMap(repository.Deployments, func(d gitops.Deployment) []manifest.Object { return d.Objects }), repository.Coverage()
+	objects = slices.DeleteFunc(objects, func(o manifest.Object) bool { return coverage.Covers(ctx, o) && !installsChart(o) })
 	for i, o := range objects {
 		if kind, isPolicy := policyKinds[kindOf(o.Object)]; namespace != "" && o.Namespace() == "" && o.Kind() != "" && (kind.namespaced || !isPolicy) {
 			objects[i].Object = o.In(namespace)

@@ -1,0 +1,86 @@
+package gitops
+
+import (
+	"context"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/akshift/akshift/internal/jsondoc"
+	"github.com/akshift/akshift/internal/manifest"
+	"github.com/akshift/akshift/internal/xslices"
+)
+
+// Coverage tells whether the folders that an object of Flux or Argo CD applies were read.
+type Coverage struct {
+	loader   *loader
+	followed map[manifest.Name]bool
+	// folders holds each that has a file somewhere below it.
+	folders map[string]bool
+	sources manifest.Index
+	// remotes holds the names of the repositories that a checkout fetches from, by its root.
+	remotes map[string][]string
+}
+
+// Coverage returns that of the repository's files.
+func (r *Repository) Coverage() *Coverage {
+	c := &Coverage{r.loader, map[manifest.Name]bool{}, map[string]bool{}, manifest.Index{}, map[string][]string{}}
+	for _, d := range r.Deployments {
+		c.followed[manifest.NameOf(d.By.Object)] = d.By.Exists()
+		for _, o := range xslices.Filter(d.Objects, func(o manifest.Object) bool { return o.IsA(gitRepository) }) {
+			c.sources.Add(manifest.NameOf(o.Object), o)
+		}
+	}
+	for _, f := range r.Files {
+		for _, dir := range above(f.Real) {
+			c.folders[dir] = true
+		}
+	}
+	return c
+}
+
+// Covers reports whether o applies folders, and each is among the files. One of the same path in another repository is not.
+func (c *Coverage) Covers(ctx context.Context, o manifest.Object) bool {
+	if !Deploys(o) {
+		return false
+	}
+	location := c.loader.fileOf(o).location
+	remotes, roots, folders := c.remotesOf(ctx, gitRoot(location)), rootsOf(location), Folders(o)
+	foreign := func(url string) bool { return len(remotes) > 0 && !slices.Contains(remotes, repositoryName(url)) }
+	unread := func(folder string) bool {
+		return !slices.ContainsFunc(roots, func(root string) bool { return c.folders[filepath.Join(root, folder)] })
+	}
+	read := c.followed[manifest.NameOf(o.Object)] || len(folders) > 0 && !slices.ContainsFunc(folders, unread)
+	return read && !slices.ContainsFunc(c.urlsOf(o), foreign)
+}
+
+// urlsOf returns those of an object's Git repositories, as far as they are known.
+func (c *Coverage) urlsOf(o manifest.Object) []string {
+	urls := []jsondoc.Value{c.sources.Find(repositoryRef(o), o).Get("spec.url")}
+	for at, v := range o.Get("spec").Leaves() {
+		if len(at) > 0 && at[len(at)-1] == "repoURL" {
+			urls = append(urls, v)
+		}
+	}
+	return xslices.Filter(xslices.Map(urls, jsondoc.Value.Text), func(url string) bool { return url != "" && !strings.Contains(url, "{") })
+}
+
+// remotesOf returns none if there is no checkout, or Git cannot tell.
+func (c *Coverage) remotesOf(ctx context.Context, root string) []string {
+	if _, asked := c.remotes[root]; !asked && root != "" {
+		output, _ := exec.CommandContext(ctx, "git", "-C", root, "config", "--get-regexp", `^remote\..*\.url$`).Output()
+		c.remotes[root] = nil
+		for line := range strings.Lines(string(output)) {
+			_, url, _ := strings.Cut(strings.TrimSpace(line), " ")
+			if strings.Contains(url, ":") { // A clone of a folder says nothing of its name.
+				c.remotes[root] = append(c.remotes[root], repositoryName(url))
+			}
+		}
+	}
+	return c.remotes[root]
+}
+
+// repositoryName leaves out the owner, which a fork changes.
+func repositoryName(url string) string { return path.Base(ownerAndName(url)) }

@@ -1,0 +1,98 @@
+package policy
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/akshift/akshift/internal/finding"
+	"github.com/akshift/akshift/internal/kube"
+	"github.com/akshift/akshift/internal/manifest"
+	"github.com/akshift/akshift/internal/xslices"
+)
+
+// This file knows the policies of an earlier fix, among the input and in the folder to write to.
+
+// fixSuffix ends the name of a fix's policy, but for a number and what kustomize adds.
+const fixSuffix = "-akshift"
+
+var numberedFixSuffix = regexp.MustCompile(fixSuffix + `(-\d+\b)?`)
+
+// writtenFor returns what akshift wrote an object for, as [policy.asSource] names it. It is "" for
+// any other object, also for a copy under a name of the user's.
+func writtenFor(o manifest.Object) string {
+	if !strings.Contains(o.Name(), fixSuffix) {
+		return ""
+	}
+	return o.Annotation(kube.FixAnnotation)
+}
+
+// asSource names the policy in the annotation of its fix: with no namespace, which kustomize may set for both.
+func (p *policy) asSource() string { return p.kind() + " " + p.Name() }
+
+// markFixes finds the policies of an earlier fix. One whose source is gone has become the user's own.
+func (inv *inventory) markFixes() {
+	sources := map[[2]string]*policy{}
+	for _, p := range inv.policies {
+		sources[[2]string{p.namespace, p.asSource()}] = p
+		if p.namespace == "" {
+			sources[[2]string{"", p.kind()}] = p
+		}
+	}
+	for _, p := range inv.policies {
+		of := writtenFor(p.Object)
+		// A prefix or suffix from kustomize is in both names, and not in the annotation.
+		renamed := of[:strings.LastIndex(of, " ")+1] + numberedFixSuffix.ReplaceAllString(p.Name(), "")
+		for _, name := range []string{of, renamed} {
+			if source := cmp.Or(sources[[2]string{p.namespace, name}], sources[[2]string{"", name}]); source != nil && !p.fix {
+				p.fix, source.fixed = true, source.fixed || name == source.asSource()
+			}
+		}
+	}
+}
+
+// orphaned reports a fix that outlives a standard policy. That of Calico's kinds is meant to.
+func (p *policy) orphaned() finding.List {
+	if of := writtenFor(p.Object); !p.fix && strings.HasPrefix(of, kube.NetworkPolicy.Kind+" ") {
+		return finding.List{p.finding(finding.PolicyFixOrphaned, nil, "It completes the %s, which was not found.", of)}
+	}
+	return nil
+}
+
+// checkReplaceable returns an error if a file holds an object that the fix would not be made from again.
+func (inv *inventory) checkReplaceable(file string) error {
+	in, err := os.Open(file)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	defer in.Close()
+	objects, err := manifest.Read(file, in)
+	if err != nil {
+		return fmt.Errorf("refusing to overwrite what cannot be read: %w; correct or delete the file, or choose another --dir", err)
+	}
+	namespaces := map[string][]string{}
+	for _, p := range inv.policies {
+		namespaces[p.asSource()] = append(namespaces[p.asSource()], p.namespace)
+		if p.namespace == "" {
+			namespaces[p.kind()] = []string{""}
+		}
+		if of := writtenFor(p.Object); p.fix {
+			namespaces[of] = append(namespaces[of], p.namespace)
+		}
+	}
+	lost := slices.DeleteFunc(objects, func(o manifest.Object) bool {
+		return slices.ContainsFunc(namespaces[writtenFor(o)], func(name string) bool { return name == "" || o.Namespace() == "" || name == o.Namespace() })
+	})
+	if len(lost) > 0 {
+		return fmt.Errorf("refusing to overwrite %s, which has more than the fix for the policies that were compared: %s; "+
+			"move to another file what is still needed and delete the rest, or choose another --dir", file, some(xslices.Map(lost, nameOf)))
+	}
+	return nil
+}
