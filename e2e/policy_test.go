@@ -151,8 +151,8 @@ func TestAFolderOfAnotherRepositoryIsNotTakenForRead(t *testing.T) {
 	t.Parallel()
 	const (
 		argo = "{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: a}, spec: {source: {repoURL: 'URL', path: deploy}}}"
-		flux = "{apiVersion: kustomize.toolkit.fluxcd.io/v1, kind: Kustomization, metadata: {name: a}, spec: {sourceRef: {name: a}, path: ./deploy}}\n---\n" +
-			"{apiVersion: source.toolkit.fluxcd.io/v1, kind: GitRepository, metadata: {name: a}, spec: {url: 'URL'}}"
+		flux = "{apiVersion: kustomize.toolkit.fluxcd.io/v1, kind: Kustomization, metadata: {name: a, namespace: team}, spec: {sourceRef: {name: a, namespace: flux}, path: ./deploy}}\n---\n" +
+			"{apiVersion: source.toolkit.fluxcd.io/v1, kind: GitRepository, metadata: {name: a, namespace: flux}, spec: {url: 'URL'}}"
 	)
 	w := newWorkspace(t)
 	cluster := w.save(testenv.Example(t, "payments-prod"))

@@ -10,50 +10,63 @@ import (
 
 	"github.com/akshift/akshift/internal/jsondoc"
 	"github.com/akshift/akshift/internal/manifest"
+	"github.com/akshift/akshift/internal/safefile"
 	"github.com/akshift/akshift/internal/xslices"
 )
 
 // Coverage tells whether the folders that an object of Flux or Argo CD applies were read.
 type Coverage struct {
 	loader   *loader
-	followed map[manifest.Name]bool
-	// folders holds each that has a file somewhere below it.
-	folders map[string]bool
+	followed map[applier]bool
+	// given holds the folders that were walked.
+	given   map[string]bool
 	sources manifest.Index
 	// remotes holds the names of the repositories that a checkout fetches from, by its root.
 	remotes map[string][]string
 }
 
+// applier tells objects apart by their folders too, as those of several clusters may have one name.
+type applier struct {
+	manifest.Name
+	path string
+}
+
+func applierOf(o manifest.Object) applier {
+	return applier{manifest.NameOf(o.Object), strings.Join(Folders(o), " ")}
+}
+
 // Coverage returns that of the repository's files.
 func (r *Repository) Coverage() *Coverage {
-	c := &Coverage{r.loader, map[manifest.Name]bool{}, map[string]bool{}, manifest.Index{}, map[string][]string{}}
+	c := &Coverage{r.loader, map[applier]bool{}, map[string]bool{}, manifest.Index{}, map[string][]string{}}
 	for _, d := range r.Deployments {
-		c.followed[manifest.NameOf(d.By.Object)] = d.By.Exists()
+		c.followed[applierOf(d.By)] = d.By.Exists()
 		for _, o := range xslices.Filter(d.Objects, func(o manifest.Object) bool { return o.IsA(gitRepository) }) {
 			c.sources.Add(manifest.NameOf(o.Object), o)
 		}
 	}
-	for _, f := range r.Files {
-		for _, dir := range above(f.Real) {
-			c.folders[dir] = true
-		}
+	for _, f := range xslices.Filter(r.loader.found, func(f *file) bool { return !f.named }) {
+		c.given[f.givenFolder()] = true
 	}
 	return c
 }
 
 // Covers reports whether o applies folders, and each is among the files. One of the same path in another repository is not.
 func (c *Coverage) Covers(ctx context.Context, o manifest.Object) bool {
-	if !Deploys(o) {
+	if !Deploys(o) || !o.Get("spec.sourceRef.kind").Is("", gitRepository.Kind) {
 		return false
 	}
 	location := c.loader.fileOf(o).location
 	remotes, roots, folders := c.remotesOf(ctx, gitRoot(location)), rootsOf(location), Folders(o)
 	foreign := func(url string) bool { return len(remotes) > 0 && !slices.Contains(remotes, repositoryName(url)) }
 	unread := func(folder string) bool {
-		return !slices.ContainsFunc(roots, func(root string) bool { return c.folders[filepath.Join(root, folder)] })
+		return !slices.ContainsFunc(roots, func(root string) bool { return c.walked(filepath.Join(root, folder)) })
 	}
-	read := c.followed[manifest.NameOf(o.Object)] || len(folders) > 0 && !slices.ContainsFunc(folders, unread)
+	read := c.followed[applierOf(o)] || len(folders) > 0 && !slices.ContainsFunc(folders, unread)
 	return read && !slices.ContainsFunc(c.urlsOf(o), foreign)
+}
+
+func (c *Coverage) walked(dir string) bool {
+	return safefile.IsFolder(dir) && slices.ContainsFunc(append(above(dir), dir), func(dir string) bool { return c.given[dir] })
 }
 
 // urlsOf returns those of an object's Git repositories, as far as they are known.
@@ -64,7 +77,7 @@ func (c *Coverage) urlsOf(o manifest.Object) []string {
 			urls = append(urls, v)
 		}
 	}
-	return xslices.Filter(xslices.Map(urls, jsondoc.Value.Text), func(url string) bool { return url != "" && !strings.Contains(url, "{") })
+	return xslices.Filter(xslices.Map(urls, jsondoc.Value.Text), func(url string) bool { return url != "" })
 }
 
 // remotesOf returns none if there is no checkout, or Git cannot tell.

@@ -40,7 +40,8 @@ func (f *follower) repositoryOf(o manifest.Object) string {
 
 // repositoryRef names the GitRepository that an object of Flux takes its folder from.
 func repositoryRef(o manifest.Object) manifest.Name {
-	return manifest.Name{Group: gitRepository.Group(), Kind: gitRepository.Kind, Namespace: o.Namespace(), Name: o.Get(controllerOf(o).source).Text()}
+	namespace := cmp.Or(o.Get("spec.sourceRef.namespace").Text(), o.Namespace())
+	return manifest.Name{Group: gitRepository.Group(), Kind: gitRepository.Kind, Namespace: namespace, Name: o.Get(controllerOf(o).source).Text()}
 }
 
 func ownerAndName(url string) string {

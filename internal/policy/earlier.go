@@ -18,8 +18,12 @@ import (
 
 // This file knows the policies of an earlier fix, among the input and in the folder to write to.
 
-// fixSuffix ends the name of a fix's policy, but for a number and what kustomize adds.
-const fixSuffix = "-akshift"
+const (
+	// fixSuffix ends the name of a fix's policy, but for a number and what kustomize adds.
+	fixSuffix = "-akshift"
+	// globalSources is what a namespace's copy of all global policies is written for.
+	globalSources = "Calico GlobalNetworkPolicy"
+)
 
 var numberedFixSuffix = regexp.MustCompile(fixSuffix + `(-\d+\b)?`)
 
@@ -35,8 +39,12 @@ func writtenFor(o manifest.Object) string {
 // asSource names the policy in the annotation of its fix: with no namespace, which kustomize may set for both.
 func (p *policy) asSource() string { return p.kind() + " " + p.Name() }
 
-// markFixes finds the policies of an earlier fix. One whose source is gone has become the user's own.
+// markFixes finds the policies of an earlier fix. One whose source is gone has become the user's own,
+// and so have all once the migration is over.
 func (inv *inventory) markFixes() {
+	if inv.steady() {
+		return
+	}
 	sources := map[[2]string]*policy{}
 	for _, p := range inv.policies {
 		sources[[2]string{p.namespace, p.asSource()}] = p
@@ -77,18 +85,19 @@ func (inv *inventory) checkReplaceable(file string) error {
 	if err != nil {
 		return fmt.Errorf("refusing to overwrite what cannot be read: %w; correct or delete the file, or choose another --dir", err)
 	}
-	namespaces := map[string][]string{}
-	for _, p := range inv.policies {
-		namespaces[p.asSource()] = append(namespaces[p.asSource()], p.namespace)
-		if p.namespace == "" {
-			namespaces[p.kind()] = []string{""}
+	sources, guarded := map[[2]string]bool{}, map[string]bool{}
+	for _, p := range xslices.Filter(inv.policies, func(p *policy) bool { return !p.fix }) {
+		namespace := p.namespace
+		if p.lacksNamespace() {
+			namespace = ""
 		}
-		if of := writtenFor(p.Object); p.fix {
-			namespaces[of] = append(namespaces[of], p.namespace)
-		}
+		sources[[2]string{namespace, p.asSource()}], guarded[p.namespace] = true, true
 	}
 	lost := slices.DeleteFunc(objects, func(o manifest.Object) bool {
-		return slices.ContainsFunc(namespaces[writtenFor(o)], func(name string) bool { return name == "" || o.Namespace() == "" || name == o.Namespace() })
+		if writtenFor(o) == globalSources {
+			return guarded[""] && guarded[o.Namespace()]
+		}
+		return sources[[2]string{o.Namespace(), writtenFor(o)}] || strings.HasPrefix(writtenFor(o), globalSources) && sources[[2]string{"", writtenFor(o)}]
 	})
 	if len(lost) > 0 {
 		return fmt.Errorf("refusing to overwrite %s, which has more than the fix for the policies that were compared: %s; "+

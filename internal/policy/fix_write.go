@@ -182,7 +182,7 @@ func (d *draft) object(taken map[kube.Ref]bool) kube.Object {
 		ref.Name = d.stem() + fixSuffix + "-" + strconv.Itoa(n)
 	}
 	taken[ref] = true
-	source := "Calico GlobalNetworkPolicy"
+	source := globalSources
 	if d.source != nil {
 		source = d.source.asSource()
 	}

@@ -26,7 +26,8 @@ func (r *Result) compare(inv *inventory, dir string) error {
 	if needed || dir != "" && r.Compared && !r.Steady {
 		r.makeFix(a, n, dir)
 	}
-	if r.Fix != nil && (needed || len(r.Fix.files) > 0 || r.Findings.Verdict() == finding.Safe) {
+	// A cluster that has lost its engine halfway still needs the fix from before.
+	if r.Fix != nil && r.From.Engine != aks.NoEngine && (needed || len(r.Fix.files) > 0 || r.Findings.Verdict() == finding.Safe) {
 		r.toWrite = r.Fix
 	}
 	if !needed && r.Fix != nil && len(r.Fix.files) == 0 {

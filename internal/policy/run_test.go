@@ -366,6 +366,8 @@ func TestAMissingNamespaceIsUncheckedWhereItMatters(t *testing.T) {
 		"a policy is for all namespaces":     {cut + global("selector: has(a)"), false, true},
 		"a peer is in the default one":       {cut + peerIn("default"), true, false},
 		"a policy is for some namespaces":    {cut + global("namespaceSelector: has(a)"), true, false},
+		"a policy denies some namespaces":    {cut + calico("p", "egress: [{action: Deny, destination: {namespaceSelector: has(a)}}]"), true, false},
+		"a network set has none":             {standard("shop/p", from(block(kubenetRange))) + object("projectcalico.org/v3", "NetworkSet", "s", "", "spec: {nets: [203.0.113.0/24]}"), true, false},
 		"another policy has one":             {cut + standard("default/q", denyIngress), true, false},
 		"a workload has one":                 {cut + web, true, false},
 		"the policy has one, a Service none": {standard("shop/p", from(block(kubenetRange))) + serviceOf("web", "selector: {app: web}"), true, true},

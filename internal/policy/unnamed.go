@@ -13,13 +13,13 @@ import (
 
 // What names no namespace is compared in the default one. That stands for any, unless the input tells namespaces apart.
 
-var errNamespaceUnknown = errors.New("what it may allow depends on the namespace of policies that name none")
+var errNamespaceUnknown = errors.New("what it may allow depends on the namespace of policies or network sets that name none")
 
 // checkUnnamed notes it if the flows depend on where the objects that name no namespace are applied.
 func (inv *inventory) checkUnnamed(cluster string, objects []manifest.Object) {
 	own := xslices.Filter(inv.policies, func(p *policy) bool { return !p.fix })
 	placed := xslices.Filter(objects, func(o manifest.Object) bool {
-		return kindOf(o.Object) == groupKind{"", "Service"} || o.IsA(kube.Pod) || o.PodTemplate().Exists()
+		return slices.Contains([]groupKind{{"", "Service"}, {calicoGroup, "NetworkSet"}}, kindOf(o.Object)) || o.IsA(kube.Pod) || o.PodTemplate().Exists()
 	})
 	for _, p := range xslices.Filter(own, func(p *policy) bool { return p.namespace != "" }) {
 		placed = append(placed, p.Object)
@@ -39,27 +39,30 @@ func (inv *inventory) checkUnnamed(cluster string, objects []manifest.Object) {
 	default:
 		return
 	}
-	if slices.ContainsFunc(own, (*policy).lacksNamespace) {
+	if slices.ContainsFunc(unnamed, func(o manifest.Object) bool { return o.Get("kind").Is("NetworkPolicy", "NetworkSet", ciliumKind) }) {
 		inv.noFix = errNamespaceUnknown
 	}
 }
 
-// tellsNamespacesApart reports whether a policy applies in only some namespaces though it is in none, or names the default one as a peer's.
+// tellsNamespacesApart reports whether a policy that is in no namespace applies in only some, whether
+// it denies some, or whether it names the default one as a peer's.
 func (inv *inventory) tellsNamespacesApart(p *policy) bool {
-	if p.namespace == "" {
-		return p.asks(func(r *rule) selector { return r.subject }, func(r requirement) bool { return r.label != namespaceName || r.operator != exists })
+	if p.namespace != "" { // In another namespace, its own is no longer mistaken for one that it names.
+		p = &policy{Object: p.Object, dialect: p.dialect, namespace: anyValue}
+		_ = policyKinds[kindOf(p.Object.Object)].read(inv, p) // It was read before.
 	}
-	// In another namespace, its own is no longer mistaken for the one that it names.
-	moved := &policy{Object: p.Object, dialect: p.dialect, namespace: anyValue}
-	_ = policyKinds[kindOf(p.Object.Object)].read(inv, moved) // It was read before.
-	return moved.asks(func(r *rule) selector { return r.pods }, func(r requirement) bool {
+	narrows := func(r requirement) bool {
+		return r.label != namespaceName || r.operator != exists && !slices.Contains(r.values, anyValue)
+	}
+	isDefault := func(r requirement) bool {
 		return r.label == namespaceName && slices.Contains(r.values, kube.DefaultNamespace)
+	}
+	return slices.ContainsFunc(p.rules, func(r *rule) bool {
+		return r.subject.asks(narrows) || r.action != allow && r.pods.asks(narrows) || r.pods.asks(isDefault)
 	})
 }
 
-// asks reports whether one of the policy's selectors has such a requirement of a namespace.
-func (p *policy) asks(of func(*rule) selector, such func(requirement) bool) bool {
-	return slices.ContainsFunc(p.rules, func(r *rule) bool {
-		return slices.ContainsFunc(of(r), func(t term) bool { return slices.ContainsFunc(t.of(ofNamespace), such) })
-	})
+// asks reports whether the selector has such a requirement of a namespace.
+func (s selector) asks(such func(requirement) bool) bool {
+	return slices.ContainsFunc(s, func(t term) bool { return slices.ContainsFunc(t.of(ofNamespace), such) })
 }
