@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -150,9 +151,9 @@ func TestMatrixInABrowser(t *testing.T) {
 func TestAFolderOfAnotherRepositoryIsNotTakenForRead(t *testing.T) {
 	t.Parallel()
 	const (
-		argo = "{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: a}, spec: {source: {repoURL: 'URL', path: deploy}}}"
+		argo = "{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: a}, spec: {source: {repoURL: '%s', path: deploy}}}"
 		flux = "{apiVersion: kustomize.toolkit.fluxcd.io/v1, kind: Kustomization, metadata: {name: a, namespace: team}, spec: {sourceRef: {name: a, namespace: flux}, path: ./deploy}}\n---\n" +
-			"{apiVersion: source.toolkit.fluxcd.io/v1, kind: GitRepository, metadata: {name: a, namespace: flux}, spec: {url: 'URL'}}"
+			"{apiVersion: source.toolkit.fluxcd.io/v1, kind: GitRepository, metadata: {name: a, namespace: flux}, spec: {url: '%s'}}"
 	)
 	w := newWorkspace(t)
 	cluster := w.save(testenv.Example(t, "payments-prod"))
@@ -161,7 +162,7 @@ func TestAFolderOfAnotherRepositoryIsNotTakenForRead(t *testing.T) {
 	w.run(0, "git", "-C", "repository", "remote", "add", "origin", "git@git.example.com:fork/Platform.git")
 	for _, controller := range []string{argo, flux} {
 		for url, exit := range map[string]int{"https://git.example.com/team/platform": 0, "https://git.example.com/team/billing.git": 3} {
-			w.write("repository/controller.yaml", strings.Replace(controller, "URL", url, 1))
+			w.write("repository/controller.yaml", fmt.Sprintf(controller, url))
 			w.run(exit, binary, "policy", cluster, "repository", "--to", "cilium")
 		}
 	}
