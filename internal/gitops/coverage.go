@@ -28,7 +28,7 @@ type Coverage struct {
 // applier tells objects apart by their folders too, as those of several clusters may have one name.
 type applier struct {
 	manifest.Name
-	path string
+	folders string
 }
 
 func applierOf(o manifest.Object) applier {
@@ -37,12 +37,12 @@ func applierOf(o manifest.Object) applier {
 
 // Coverage returns that of the repository's files.
 func (r *Repository) Coverage() *Coverage {
-	c := &Coverage{r.loader, map[applier]bool{}, map[string]bool{}, manifest.Index{}, map[string][]string{}}
+	sources := manifest.IndexOf(xslices.FlatMap(r.Deployments, func(d Deployment) []manifest.Object {
+		return xslices.Filter(d.Objects, func(o manifest.Object) bool { return o.IsA(gitRepository) })
+	}))
+	c := &Coverage{loader: r.loader, followed: map[applier]bool{}, given: map[string]bool{}, sources: sources, remotes: map[string][]string{}}
 	for _, d := range r.Deployments {
 		c.followed[applierOf(d.By)] = d.By.Exists()
-		for _, o := range xslices.Filter(d.Objects, func(o manifest.Object) bool { return o.IsA(gitRepository) }) {
-			c.sources.Add(manifest.NameOf(o.Object), o)
-		}
 	}
 	for _, f := range xslices.Filter(r.loader.found, func(f *file) bool { return !f.named }) {
 		c.given[f.givenFolder()] = true

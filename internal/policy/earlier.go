@@ -39,25 +39,31 @@ func writtenFor(o manifest.Object) string {
 // asSource names the policy in the annotation of its fix: with no namespace, which kustomize may set for both.
 func (p *policy) asSource() string { return p.kind() + " " + p.Name() }
 
+// sourceKey is a policy's namespace, and its name by [policy.asSource].
+type sourceKey struct{ namespace, name string }
+
 // markFixes finds the policies of an earlier fix. One whose source is gone has become the user's own,
 // and so have all once the migration is over.
 func (inv *inventory) markFixes() {
 	if inv.steady() {
 		return
 	}
-	sources := map[[2]string]*policy{}
+	sources := map[sourceKey]*policy{}
 	for _, p := range inv.policies {
-		sources[[2]string{p.namespace, p.asSource()}] = p
+		sources[sourceKey{p.namespace, p.asSource()}] = p
 		if p.namespace == "" {
-			sources[[2]string{"", p.kind()}] = p
+			sources[sourceKey{"", p.kind()}] = p
 		}
 	}
 	for _, p := range inv.policies {
 		of := writtenFor(p.Object)
+		if of == "" {
+			continue
+		}
 		// A prefix or suffix from kustomize is in both names, and not in the annotation.
 		renamed := of[:strings.LastIndex(of, " ")+1] + numberedFixSuffix.ReplaceAllString(p.Name(), "")
 		for _, name := range []string{of, renamed} {
-			if source := cmp.Or(sources[[2]string{p.namespace, name}], sources[[2]string{"", name}]); source != nil && !p.fix {
+			if source := cmp.Or(sources[sourceKey{p.namespace, name}], sources[sourceKey{"", name}]); source != nil && !p.fix {
 				p.fix, source.fixed = true, source.fixed || name == source.asSource()
 			}
 		}
@@ -85,19 +91,23 @@ func (inv *inventory) checkReplaceable(file string) error {
 	if err != nil {
 		return fmt.Errorf("refusing to overwrite what cannot be read: %w; correct or delete the file, or choose another --dir", err)
 	}
-	sources, guarded := map[[2]string]bool{}, map[string]bool{}
+	sources, guarded := map[sourceKey]bool{}, map[string]bool{}
 	for _, p := range xslices.Filter(inv.policies, func(p *policy) bool { return !p.fix }) {
 		namespace := p.namespace
 		if p.lacksNamespace() {
 			namespace = ""
 		}
-		sources[[2]string{namespace, p.asSource()}], guarded[p.namespace] = true, true
+		sources[sourceKey{namespace, p.asSource()}], guarded[p.namespace] = true, true
 	}
 	lost := slices.DeleteFunc(objects, func(o manifest.Object) bool {
-		if writtenFor(o) == globalSources {
+		switch of := writtenFor(o); {
+		case of == globalSources:
 			return guarded[""] && guarded[o.Namespace()]
+		case strings.HasPrefix(of, globalSources):
+			return sources[sourceKey{"", of}]
+		default:
+			return sources[sourceKey{o.Namespace(), of}]
 		}
-		return sources[[2]string{o.Namespace(), writtenFor(o)}] || strings.HasPrefix(writtenFor(o), globalSources) && sources[[2]string{"", writtenFor(o)}]
 	})
 	if len(lost) > 0 {
 		return fmt.Errorf("refusing to overwrite %s, which has more than the fix for the policies that were compared: %s; "+

@@ -208,10 +208,12 @@ func (inv *inventory) readOther(o manifest.Object) {
 			"Compare the cluster itself, by giving no PATH. To go on without it, pass --allow-unchecked.")
 	case kind.kind == "":
 		inv.skip(o, "It has no kind.")
-	case !o.IsA(kube.Pod) && !o.PodTemplate().Exists():
+	case !isWorkload(o):
 		inv.skip(o, "Its kind has no bearing on flows.")
 	}
 }
+
+func isWorkload(o manifest.Object) bool { return o.IsA(kube.Pod) || o.PodTemplate().Exists() }
 
 func installsChart(o manifest.Object) bool {
 	umbrella := o.Get("dependencies").Len() > 0 && slices.Contains([]string{"Chart.yaml", "requirements.yaml"}, path.Base(o.Place(nil).File))

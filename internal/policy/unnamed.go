@@ -19,7 +19,7 @@ var errNamespaceUnknown = errors.New("what it may allow depends on the namespace
 func (inv *inventory) checkUnnamed(cluster string, objects []manifest.Object) {
 	own := xslices.Filter(inv.policies, func(p *policy) bool { return !p.fix })
 	placed := xslices.Filter(objects, func(o manifest.Object) bool {
-		return slices.Contains([]groupKind{{"", "Service"}, {calicoGroup, "NetworkSet"}}, kindOf(o.Object)) || o.IsA(kube.Pod) || o.PodTemplate().Exists()
+		return slices.Contains([]groupKind{{"", "Service"}, {calicoGroup, "NetworkSet"}}, kindOf(o.Object)) || isWorkload(o)
 	})
 	for _, p := range xslices.Filter(own, func(p *policy) bool { return p.namespace != "" }) {
 		placed = append(placed, p.Object)
