@@ -4,7 +4,7 @@ export CGO_ENABLED := 0
 
 MODULES := . e2e
 
-.PHONY: build test lint e2e e2e-slow e2e-aso cilium bench fuzz docs dist release
+.PHONY: build test lint e2e e2e-slow e2e-aso cilium bench growth fuzz docs dist release
 
 build:
 	go build -trimpath -o bin/akshift ./cmd/akshift
@@ -45,8 +45,12 @@ cilium:
 
 bench:
 	@scripts/install-tools terraform time azurerm@4.74.0
-	go test -run '^$$' -bench . ./...
+	go test -p 1 -run '^$$' -bench . -timeout 30m ./...
 	cd e2e && go test -run '^$$' -bench . -benchtime 10x -timeout 20m .
+
+# The benchmarks that hold each reader and check to twelve times the cost for ten times the input.
+growth:
+	go test -p 1 -run '^$$' -bench Growth -timeout 30m ./...
 
 fuzz:
 	scripts/fuzz $(FUZZTIME)
