@@ -1,11 +1,11 @@
 package aso
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/akshift/akshift/internal/finding"
+	"github.com/akshift/akshift/internal/lazyregexp"
 	"github.com/akshift/akshift/internal/manifest"
 )
 
@@ -24,7 +24,7 @@ var removedVersions = []struct {
 }
 
 // currentForm matches the names that ASO gives to new versions, and to old ones that it renames.
-var currentForm = regexp.MustCompile(`^v(\d{8})(?:preview)?$`)
+var currentForm = lazyregexp.New(`^v(\d{8})(?:preview)?$`)
 
 // VersionFindings says if the operator does not serve the API version of an object of this kind.
 func (k *Kind) VersionFindings(o manifest.Object) finding.List {

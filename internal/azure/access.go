@@ -2,11 +2,11 @@ package azure
 
 import (
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/akshift/akshift/internal/aks"
+	"github.com/akshift/akshift/internal/lazyregexp"
 	"github.com/akshift/akshift/internal/xslices"
 )
 
@@ -53,7 +53,7 @@ func (s *survey) access(c *aks.Cluster, principals []aks.Principal) {
 }
 
 // objectID keeps anything else out of a query.
-var objectID = regexp.MustCompile(`^[0-9a-f-]+$`)
+var objectID = lazyregexp.New(`^[0-9a-f-]+$`)
 
 // assignmentsIn returns the read of the role assignments at, above and below a scope, but for
 // those above its subscription, which have no resource ID that akshift can hold.

@@ -10,11 +10,11 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/akshift/akshift/internal/lazyregexp"
 	"github.com/akshift/akshift/internal/safefile"
 )
 
@@ -34,7 +34,7 @@ var (
 
 // oneRelease matches a version that is no range. Helm would resolve a range past the
 // check of an upgrade.
-var oneRelease = regexp.MustCompile(`^v?\d+\.\d+\.\d+([-+][\w.+-]+)?$`)
+var oneRelease = lazyregexp.New(`^v?\d+\.\d+\.\d+([-+][\w.+-]+)?$`)
 
 // From returns the chart from a mirror's URL or a local path, if that is not "", and in
 // a version, if that is not "".

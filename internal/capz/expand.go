@@ -2,7 +2,6 @@ package capz
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/akshift/akshift/internal/finding"
 	"github.com/akshift/akshift/internal/jsondoc"
 	"github.com/akshift/akshift/internal/kube"
+	"github.com/akshift/akshift/internal/lazyregexp"
 	"github.com/akshift/akshift/internal/manifest"
 	"github.com/akshift/akshift/internal/xslices"
 )
@@ -182,7 +182,7 @@ func (m *Resource) mutateCluster(cluster manifest.Object) {
 	}
 }
 
-var fullVersion = regexp.MustCompile(`^v?\d+\.\d+\.\d+`)
+var fullVersion = lazyregexp.New(`^v?\d+\.\d+\.\d+`)
 
 // mutatePool gives a pool the version and, if it sends one, the count of its MachinePool.
 func (m *Resource) mutatePool(machinePool manifest.Object, sendsCount bool) {

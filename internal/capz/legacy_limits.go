@@ -1,15 +1,15 @@
 package capz
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/akshift/akshift/internal/aks"
 	"github.com/akshift/akshift/internal/finding"
+	"github.com/akshift/akshift/internal/lazyregexp"
 )
 
-var validName = regexp.MustCompile(`^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$`)
+var validName = lazyregexp.New(`^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$`)
 
 // LegacyLimits returns the reasons why the legacy API cannot, or should not, take a cluster.
 func LegacyLimits(c *aks.Cluster) (found finding.List) {

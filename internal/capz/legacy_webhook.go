@@ -3,13 +3,13 @@ package capz
 import (
 	"cmp"
 	"net/netip"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/akshift/akshift/internal/aks"
 	"github.com/akshift/akshift/internal/finding"
 	"github.com/akshift/akshift/internal/jsondoc"
+	"github.com/akshift/akshift/internal/lazyregexp"
 	"github.com/akshift/akshift/internal/manifest"
 )
 
@@ -35,8 +35,8 @@ const (
 )
 
 var (
-	dnsPrefix   = regexp.MustCompile(`^[a-zA-Z0-9][a-zA-Z0-9-]{0,52}[a-zA-Z0-9]$`)
-	privateZone = regexp.MustCompile(`(?i)/privateDnsZones/([a-z0-9-]{1,32}\.)?private(link)?\.[a-z0-9]+\.azmk8s\.io$`)
+	dnsPrefix   = lazyregexp.New(`^[a-zA-Z0-9][a-zA-Z0-9-]{0,52}[a-zA-Z0-9]$`)
+	privateZone = lazyregexp.New(`(?i)/privateDnsZones/([a-z0-9-]{1,32}\.)?private(link)?\.[a-z0-9]+\.azmk8s\.io$`)
 )
 
 // refusals returns what CAPZ's webhook would not admit in a control plane.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"regexp"
 	"strings"
 	"time"
 
@@ -15,6 +14,7 @@ import (
 	"github.com/akshift/akshift/internal/azure"
 	"github.com/akshift/akshift/internal/bootstrap"
 	"github.com/akshift/akshift/internal/kube"
+	"github.com/akshift/akshift/internal/lazyregexp"
 	"github.com/akshift/akshift/internal/statedir"
 )
 
@@ -90,8 +90,8 @@ a resource group. --check follows the login of any installation, link by link.`,
 }
 
 var (
-	crdPattern = regexp.MustCompile(`^(\*|[\w.*?-]+/[\w*?]+)$`)
-	newName    = regexp.MustCompile(`^(?:([\w().-]{1,89}[\w()-])/)?([A-Za-z0-9](?:[\w-]{0,52}[A-Za-z0-9])?)$`)
+	crdPattern = lazyregexp.New(`^(\*|[\w.*?-]+/[\w*?]+)$`)
+	newName    = lazyregexp.New(`^(?:([\w().-]{1,89}[\w()-])/)?([A-Za-z0-9](?:[\w-]{0,52}[A-Za-z0-9])?)$`)
 )
 
 func (o *bootstrapCommand) validate(args []string) (err error) {

@@ -3,13 +3,13 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/agext/levenshtein"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/akshift/akshift/internal/lazyregexp"
 	"github.com/akshift/akshift/internal/ui"
 	"github.com/akshift/akshift/internal/xslices"
 )
@@ -65,9 +65,9 @@ func writeHelp(w *ui.Writer, cmd *cobra.Command) {
 
 var (
 	// paragraph matches lines that start at the margin, or any one other line.
-	paragraph = regexp.MustCompile(`(?m)^\S.*(\n\S.*)*|^.*`)
+	paragraph = lazyregexp.New(`(?m)^\S.*(\n\S.*)*|^.*`)
 	// term matches the start of a line in a list of terms and their meanings.
-	term = regexp.MustCompile(`^ +\S+  +`)
+	term = lazyregexp.New(`^ +\S+  +`)
 )
 
 // writeDescription wraps paragraphs and lists anew, and leaves commands as they are.

@@ -8,7 +8,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,6 +16,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/akshift/akshift/internal/aks"
+	"github.com/akshift/akshift/internal/lazyregexp"
 	"github.com/akshift/akshift/internal/safefile"
 )
 
@@ -43,7 +43,7 @@ func Load(path string) (*File, error) {
 }
 
 // anchorName matches what the parser quotes of a value that starts with "*", which may be a secret.
-var anchorName = regexp.MustCompile(`anchor '.*' `)
+var anchorName = lazyregexp.New(`anchor '.*' `)
 
 func parse(path string) (*yaml.Node, error) {
 	file, err := os.Open(path)

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/akshift/akshift/internal/lazyregexp"
 	"github.com/akshift/akshift/internal/xslices"
 )
 
@@ -88,8 +88,8 @@ func (c Case) covers(f Finding) bool {
 }
 
 var (
-	clusterName = regexp.MustCompile(`(?i)^.*/resourceGroups/([^/]+)/.*/([^/]+)$`)
-	punctuation = regexp.MustCompile(`\[\d+\]|[_${}]`)
+	clusterName = lazyregexp.New(`(?i)^.*/resourceGroups/([^/]+)/.*/([^/]+)$`)
+	punctuation = lazyregexp.New(`\[\d+\]|[_${}]`)
 )
 
 // Names reports whether some steps are the start or the end of an attribute's path. So that one

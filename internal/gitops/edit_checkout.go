@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"sync"
 
 	"github.com/akshift/akshift/internal/jsondoc"
+	"github.com/akshift/akshift/internal/lazyregexp"
 	"github.com/akshift/akshift/internal/manifest"
 	"github.com/akshift/akshift/internal/safefile"
 	"github.com/akshift/akshift/internal/xslices"
@@ -117,7 +117,7 @@ func (d *Draft) checkAround(o Options, expected []change, carriers []manifest.Ob
 }
 
 // generatedMark matches the comment at the top of a file that a program writes.
-var generatedMark = regexp.MustCompile(`^(?:\s|---|#.*)*#.*DO NOT EDIT`)
+var generatedMark = lazyregexp.New(`^(?:\s|---|#.*)*#.*DO NOT EDIT`)
 
 // mayEdit returns an error for a file of a build that is not for people to edit, or is presumed to be shared with others.
 func (d *Draft) mayEdit(f *file, b *build) error {

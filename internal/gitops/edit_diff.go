@@ -11,6 +11,7 @@ import (
 	"github.com/akshift/akshift/internal/aks"
 	"github.com/akshift/akshift/internal/jsondoc"
 	"github.com/akshift/akshift/internal/kube"
+	"github.com/akshift/akshift/internal/lazyregexp"
 	"github.com/akshift/akshift/internal/manifest/yamledit"
 	"github.com/akshift/akshift/internal/xslices"
 )
@@ -67,10 +68,10 @@ func withoutValue(line, value string) string {
 }
 
 var (
-	comment = regexp.MustCompile(`(?:^|\s)#[^\r\n]*`)
+	comment = lazyregexp.New(`(?:^|\s)#[^\r\n]*`)
 	// assignment matches a name and its value, and loneAssignment a comment that has nothing else.
-	assignment     = regexp.MustCompile(`([\w.-]+)(["']?(?::\s+|\s*=\s*))("[^"]*"|'[^']*'|[^\s,{}\[\]]+)`)
-	loneAssignment = regexp.MustCompile(`^[\s#-]*["']?` + assignment.String() + `\s*(?:#.*)?$`)
+	assignment     = lazyregexp.New(`([\w.-]+)(["']?(?::\s+|\s*=\s*))("[^"]*"|'[^']*'|[^\s,{}\[\]]+)`)
+	loneAssignment = lazyregexp.New(`^[\s#-]*["']?` + assignment.String() + `\s*(?:#.*)?$`)
 )
 
 // redactedComment hides the values that look like secrets, and that of a line which is commented out, as that may be a Secret's.
@@ -85,7 +86,7 @@ func redactedComment(text string) string {
 }
 
 // variablePointer matches the path of an operation of a JSON patch that sets variables.
-var variablePointer = regexp.MustCompile(`^/(?:data|spec/postBuild)\b`)
+var variablePointer = lazyregexp.New(`^/(?:data|spec/postBuild)\b`)
 
 // variableValues returns the lines of each value in a file that Flux may take for a variable, the longest first.
 func variableValues(source []byte) (lines []string) {

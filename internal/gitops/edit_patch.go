@@ -9,6 +9,7 @@ import (
 
 	"github.com/akshift/akshift/internal/jsondoc"
 	"github.com/akshift/akshift/internal/kube"
+	"github.com/akshift/akshift/internal/lazyregexp"
 	"github.com/akshift/akshift/internal/manifest"
 	"github.com/akshift/akshift/internal/manifest/yamledit"
 	"github.com/akshift/akshift/internal/xslices"
@@ -66,7 +67,7 @@ func (s search) rewritePatches(t target, h holder, change func(patch jsondoc.Val
 	return true
 }
 
-var plainName = regexp.MustCompile(`^[\w.-]+$`)
+var plainName = lazyregexp.New(`^[\w.-]+$`)
 
 // isNamed reports whether a selector's patterns, which may be empty, fit the target at some stage of its rendering.
 func (t target) isNamed(kind, name string) bool {

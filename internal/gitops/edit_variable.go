@@ -10,13 +10,14 @@ import (
 
 	"github.com/akshift/akshift/internal/jsondoc"
 	"github.com/akshift/akshift/internal/kube"
+	"github.com/akshift/akshift/internal/lazyregexp"
 	"github.com/akshift/akshift/internal/manifest"
 	"github.com/akshift/akshift/internal/xslices"
 )
 
 // This file holds the places that give a value to a field from afar.
 
-var variableName = regexp.MustCompile(`\w+`)
+var variableName = lazyregexp.New(`\w+`)
 
 // variable proposes a new value for the one variable of Flux in a field.
 func (s search) variable(t target) bool {

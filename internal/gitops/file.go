@@ -8,13 +8,13 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/api/types"
 
+	"github.com/akshift/akshift/internal/lazyregexp"
 	"github.com/akshift/akshift/internal/manifest"
 	"github.com/akshift/akshift/internal/safefile"
 	"github.com/akshift/akshift/internal/snapshot"
@@ -27,7 +27,7 @@ var (
 	manifestExtensions = strings.Fields(".yaml .yml .json")
 	templateExtensions = strings.Fields(".tpl .tmpl .template .gotmpl .tftpl .j2 .jinja .jinja2 .erb .in .envsubst .jsonnet .libsonnet .cue")
 	// templateAction matches one of Go's templates or of Jinja.
-	templateAction = regexp.MustCompile(`\{\{[^{}]+\}\}|\{%.+%\}`)
+	templateAction = lazyregexp.New(`\{\{[^{}]+\}\}|\{%.+%\}`)
 )
 
 func hasExtension(name string, extensions []string) bool {

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,6 +12,7 @@ import (
 	"github.com/akshift/akshift/internal/aks"
 	"github.com/akshift/akshift/internal/finding"
 	"github.com/akshift/akshift/internal/jsondoc"
+	"github.com/akshift/akshift/internal/lazyregexp"
 	"github.com/akshift/akshift/internal/manifest"
 	"github.com/akshift/akshift/internal/shell"
 	"github.com/akshift/akshift/internal/ui"
@@ -147,9 +147,9 @@ func (r rendering) run(k types.Kustomization) ([]*file, error) {
 
 var (
 	// quoted matches where kustomize repeats a patch, a value, a literal or a URL's query, which may hold a secret.
-	quoted = regexp.MustCompile("(?s)with config: `.*`|" + `\[patch: .*|\bfrom \[.*|json patch '.*'|failure on '[^']*:\s.*|\{.*|literal source.*|\?\w+=[^\s,']*`)
+	quoted = lazyregexp.New("(?s)with config: `.*`|" + `\[patch: .*|\bfrom \[.*|json patch '.*'|failure on '[^']*:\s.*|\{.*|literal source.*|\?\w+=[^\s,']*`)
 	// triedAsFile matches what it says of each base on the way to the error.
-	triedAsFile = regexp.MustCompile(`accumulating resources: accumulation err='[^']*'[^']*': [^']* is not a file': `)
+	triedAsFile = lazyregexp.New(`accumulating resources: accumulation err='[^']*'[^']*': [^']* is not a file': `)
 )
 
 const longestError = 600

@@ -2,13 +2,13 @@ package gitops
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"sigs.k8s.io/kustomize/api/konfig"
 
 	"github.com/akshift/akshift/internal/jsondoc"
+	"github.com/akshift/akshift/internal/lazyregexp"
 	"github.com/akshift/akshift/internal/manifest"
 	"github.com/akshift/akshift/internal/xslices"
 )
@@ -20,7 +20,7 @@ var (
 	// userData lists the blocks whose keys users choose.
 	userData = strings.Fields("commonAnnotations commonLabels annotations labels metadata")
 	// remote matches what kustomize takes for a URL or a Git repository, also after the key of a generated file.
-	remote = regexp.MustCompile(`(?i)^(?:[^=\s]*=)?(?:git::)?(?:https?:|ssh://|file://|[a-z][a-z0-9-]*@|github\.com[/:])`)
+	remote = lazyregexp.New(`(?i)^(?:[^=\s]*=)?(?:git::)?(?:https?:|ssh://|file://|[a-z][a-z0-9-]*@|github\.com[/:])`)
 )
 
 // local returns an error if a kustomization, or the settings of a built-in plugin, name something to fetch.
@@ -51,4 +51,4 @@ func localPlugins(name string, objects []manifest.Object) error {
 	return nil
 }
 
-var withoutLogin = regexp.MustCompile(`://[^/]*@`)
+var withoutLogin = lazyregexp.New(`://[^/]*@`)

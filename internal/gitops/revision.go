@@ -8,10 +8,10 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/akshift/akshift/internal/lazyregexp"
 	"github.com/akshift/akshift/internal/safefile"
 	"github.com/akshift/akshift/internal/xslices"
 )
@@ -65,4 +65,4 @@ func loadRevision(ctx context.Context, paths []string, root, revision string, o 
 }
 
 // changedSubmodule matches one in the output of `git diff-files --raw -z`.
-var changedSubmodule = regexp.MustCompile(`:160000 [^\x00]*\x00([^\x00]*)`)
+var changedSubmodule = lazyregexp.New(`:160000 [^\x00]*\x00([^\x00]*)`)

@@ -3,7 +3,6 @@ package gitops
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,6 +11,7 @@ import (
 
 	"github.com/akshift/akshift/internal/jsondoc"
 	"github.com/akshift/akshift/internal/kube"
+	"github.com/akshift/akshift/internal/lazyregexp"
 	"github.com/akshift/akshift/internal/manifest"
 	"github.com/akshift/akshift/internal/safefile"
 	"github.com/akshift/akshift/internal/xslices"
@@ -90,7 +90,7 @@ func (f *follower) variablesOf(p pointer) variables {
 }
 
 // expression matches a variable in the shell's syntax, and an escaped dollar sign.
-var expression = regexp.MustCompile(`\$\$|\$\{(?:[^{}]|\{[^{}]*\})*\}`)
+var expression = lazyregexp.New(`\$\$|\$\{(?:[^{}]|\{[^{}]*\})*\}`)
 
 const escapedDollar = "$$"
 
@@ -152,7 +152,7 @@ func (o located) unsetAt(path jsondoc.Path) []string {
 }
 
 // dollars matches what Flux does not take as it stands.
-var dollars = regexp.MustCompile(expression.String() + `|\$\{`)
+var dollars = lazyregexp.New(expression.String() + `|\$\{`)
 
 // escaped returns what to write in an object for a field to get a value. The variables that are left in that field stay.
 func (o located) escaped(path jsondoc.Path, value jsondoc.Value) jsondoc.Value {

@@ -9,7 +9,6 @@ import (
 	"net/http"
 	"net/url"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -20,6 +19,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd/api"
 
 	"github.com/akshift/akshift/internal/aks"
+	"github.com/akshift/akshift/internal/lazyregexp"
 )
 
 // Config chooses a kubeconfig and a context, as kubectl's flags do.
@@ -43,7 +43,7 @@ func (c Config) load() (*api.Config, error) {
 }
 
 // quotation matches where client-go goes on to quote a kubeconfig, with its keys and tokens.
-var quotation = regexp.MustCompile(`(?s)( in list: | '[^']*' referenced|, key: |, value: ).*`)
+var quotation = lazyregexp.New(`(?s)( in list: | '[^']*' referenced|, key: |, value: ).*`)
 
 // Connect returns a client for the chosen context, or else the current one.
 func Connect(c Config) (*Client, error) {
@@ -187,7 +187,7 @@ func (c *Client) checkIs(ctx context.Context, cluster *aks.Cluster) error {
 	return nil
 }
 
-var notLetters = regexp.MustCompile(`[^a-z0-9]`)
+var notLetters = lazyregexp.New(`[^a-z0-9]`)
 
 // endpoint is an API server, and a way to log in to it.
 type endpoint struct {

@@ -4,13 +4,13 @@ import (
 	"context"
 	"net/netip"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/akshift/akshift/internal/aks"
+	"github.com/akshift/akshift/internal/lazyregexp"
 )
 
 // These readers ask about the add-ons that a change of network affects.
@@ -48,7 +48,7 @@ func (c *Client) readAgents(ctx context.Context, inside *aks.Inside) error {
 }
 
 // microsoftRegistry matches the name of Microsoft's registry in each cloud.
-var microsoftRegistry = regexp.MustCompile(`^mcr\.(microsoft\.[a-z.]+|azure\.cn|azk8s\.cn)$`)
+var microsoftRegistry = lazyregexp.New(`^mcr\.(microsoft\.[a-z.]+|azure\.cn|azk8s\.cn)$`)
 
 // readMirrors looks at pods, since a webhook that rewrites their images leaves their templates alone.
 func (c *Client) readMirrors(ctx context.Context, inside *aks.Inside) error {
@@ -66,7 +66,7 @@ func (c *Client) readMirrors(ctx context.Context, inside *aks.Inside) error {
 }
 
 // forward matches the arguments of that directive in a Corefile.
-var forward = regexp.MustCompile(`(?m)^[^#\n]*?\bforward[ \t]([^#{}\n]*)`)
+var forward = lazyregexp.New(`(?m)^[^#\n]*?\bforward[ \t]([^#{}\n]*)`)
 
 func (c *Client) readForwarders(ctx context.Context, inside *aks.Inside) error {
 	config, err := c.Get(ctx, ConfigMap.In(systemNamespace, "coredns-custom"))

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,6 +11,7 @@ import (
 
 	"github.com/akshift/akshift/internal/jsondoc"
 	"github.com/akshift/akshift/internal/kube"
+	"github.com/akshift/akshift/internal/lazyregexp"
 	"github.com/akshift/akshift/internal/safefile"
 	"github.com/akshift/akshift/internal/xslices"
 )
@@ -88,7 +88,7 @@ var (
 	usersKeys = []string{"tags", "additionalTags", "nodeLabels", "configurationSettings", "config"}
 
 	// plainText needs no quotes in YAML 1.1, which Kubernetes reads, nor in 1.2.
-	plainText = regexp.MustCompile(`^(?:[A-Za-z/][\w./=-]*|\d+(?:\.\d+){2,}(?:/\d+)?)$`)
+	plainText = lazyregexp.New(`^(?:[A-Za-z/][\w./=-]*|\d+(?:\.\d+){2,}(?:/\d+)?)$`)
 	keywords  = []string{"y", "n", "yes", "no", "on", "off", "true", "false", "null"}
 )
 

@@ -2,12 +2,12 @@ package migrate
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/akshift/akshift/internal/aks"
 	"github.com/akshift/akshift/internal/finding"
+	"github.com/akshift/akshift/internal/lazyregexp"
 	"github.com/akshift/akshift/internal/network"
 	"github.com/akshift/akshift/internal/shell"
 	"github.com/akshift/akshift/internal/xslices"
@@ -15,7 +15,7 @@ import (
 
 // These checks ask whether the cluster's nodes and features work with an overlay.
 
-var confidentialV2 = regexp.MustCompile(`(?i)^Standard_DC\d+s?_v2$`)
+var confidentialV2 = lazyregexp.New(`(?i)^Standard_DC\d+s?_v2$`)
 
 var overlayChecks = checks{takesOverlay, []func(*inspection){
 	(*inspection).machines, (*inspection).windows, (*inspection).maxPods, (*inspection).features,
@@ -35,7 +35,7 @@ func (i *inspection) machines() {
 
 // windowsBuild finds the build in a kernel version, 10.0.20348.2340, or in the
 // name of an image, AKSWindows-2022-containerd-20348.2340.240401.
-var windowsBuild = regexp.MustCompile(`\b\d{5}\.\d+`)
+var windowsBuild = lazyregexp.New(`\b\d{5}\.\d+`)
 
 func (i *inspection) windows() {
 	const oldestBuild = "20348.1668"

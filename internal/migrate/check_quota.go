@@ -2,18 +2,18 @@ package migrate
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/akshift/akshift/internal/aks"
 	"github.com/akshift/akshift/internal/finding"
+	"github.com/akshift/akshift/internal/lazyregexp"
 	"github.com/akshift/akshift/internal/shell"
 )
 
 // vmSize matches a series, vCPUs, features, an accelerator and a version.
-var vmSize = regexp.MustCompile(`(?i)^Standard_([A-Z]+)(\d+)(?:-\d+)?([a-z]*)(?:_(\w+?))??(?:_(v\d))?$`)
+var vmSize = lazyregexp.New(`(?i)^Standard_([A-Z]+)(\d+)(?:-\d+)?([a-z]*)(?:_(\w+?))??(?:_(v\d))?$`)
 
 // oldSizes holds the vCPUs of the D series up to v2, whose names do not give them.
 var oldSizes = map[int]int{3: 4, 4: 8, 5: 16, 11: 2, 12: 4, 13: 8, 14: 16, 15: 20}
@@ -22,7 +22,7 @@ var oldSizes = map[int]int{3: 4, 4: 8, 5: 16, 11: 2, 12: 4, 13: 8, 14: 16, 15: 2
 var oddFamilies = map[string]string{"bms": "bs", "bls": "bs", "amv2": "av2", "mms": "ms", "mls": "ms", "mts": "ms", "ncast4v3": "ncasv3t4"}
 
 // closedFamily matches the families for which Azure has granted no more quota since July 2026.
-var closedFamily = regexp.MustCompile(`^standard(av2|bs|ds?(v[23])?|es?v3|fs?|fsv2|gs?|ls(v2)?)family$`)
+var closedFamily = lazyregexp.New(`^standard(av2|bs|ds?(v[23])?|es?v3|fs?|fsv2|gs?|ls(v2)?)family$`)
 
 // machine reads the vCPUs and the quota family of a VM size from its name.
 func machine(size string) (cpus int, family string) {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,6 +11,7 @@ import (
 	"github.com/akshift/akshift/internal/azure"
 	"github.com/akshift/akshift/internal/finding"
 	"github.com/akshift/akshift/internal/kube"
+	"github.com/akshift/akshift/internal/lazyregexp"
 	"github.com/akshift/akshift/internal/xslices"
 )
 
@@ -117,7 +117,7 @@ func (m *migration) registryNeeds(ctx context.Context, ofOldPrincipal bool) (nee
 }
 
 // azureRegistry matches an image in Azure Container Registry. A login server may add a hash to the registry's name.
-var azureRegistry = regexp.MustCompile(`^([a-z0-9]+)(?:-[a-z0-9]+)?\.(?:[a-z0-9]+\.)*azurecr\.(?:io|cn|us)/`)
+var azureRegistry = lazyregexp.New(`^([a-z0-9]+)(?:-[a-z0-9]+)?\.(?:[a-z0-9]+\.)*azurecr\.(?:io|cn|us)/`)
 
 // registriesInUse returns the roles that pull the images of the cluster's pods.
 func (m *migration) registriesInUse(ctx context.Context) (needs []aks.Grant, _ error) {

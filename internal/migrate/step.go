@@ -2,12 +2,12 @@ package migrate
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/akshift/akshift/internal/aks"
 	"github.com/akshift/akshift/internal/jsondoc"
+	"github.com/akshift/akshift/internal/lazyregexp"
 	"github.com/akshift/akshift/internal/shell"
 	"github.com/akshift/akshift/internal/xslices"
 )
@@ -119,7 +119,7 @@ func identitySettings(c *aks.Cluster, identity aks.ID) aks.Changes {
 	return aks.Changes{{Path: identityType, From: c.Doc.GetPath(identityType), To: jsondoc.String("UserAssigned")}, named}
 }
 
-var capital = regexp.MustCompile(`[A-Z]`)
+var capital = lazyregexp.New(`[A-Z]`)
 
 // add gives the step more settings.
 func (s *Step) add(settings ...aks.Change) {

@@ -2,11 +2,11 @@ package network
 
 import (
 	"net/netip"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/akshift/akshift/internal/aks"
+	"github.com/akshift/akshift/internal/lazyregexp"
 	"github.com/akshift/akshift/internal/xslices"
 )
 
@@ -84,7 +84,7 @@ func Around(c *aks.Cluster) (ranges []Range) {
 }
 
 // aroundHost matches all of a URL but its host. With its login redacted, a URL does not parse.
-var aroundHost = regexp.MustCompile(`^(\w+://)?(.*@)?|[:/].*`)
+var aroundHost = lazyregexp.New(`^(\w+://)?(.*@)?|[:/].*`)
 
 // OwnRoutes returns the routes of a table that kubenet did not write for a node.
 func OwnRoutes(c *aks.Cluster, table aks.Resource) []aks.Resource {
@@ -101,4 +101,4 @@ func OwnRoutes(c *aks.Cluster, table aks.Resource) []aks.Resource {
 }
 
 // nodeRoute matches the name of kubenet's route to a node, which starts with the node's own.
-var nodeRoute = regexp.MustCompile(`^aks-[a-z0-9]+-\d`)
+var nodeRoute = lazyregexp.New(`^aks-[a-z0-9]+-\d`)

@@ -1,12 +1,12 @@
 package operator
 
 import (
-	"regexp"
 	"slices"
 
 	"github.com/akshift/akshift/internal/aks"
 	"github.com/akshift/akshift/internal/aso"
 	"github.com/akshift/akshift/internal/jsondoc"
+	"github.com/akshift/akshift/internal/lazyregexp"
 	"github.com/akshift/akshift/internal/verify"
 	"github.com/akshift/akshift/internal/xslices"
 )
@@ -36,7 +36,7 @@ func stopped(c *aks.Cluster, r aks.Resource) bool {
 }
 
 // secretName is narrow, as a tag is meant to be read, and an apply removes one that is not written.
-var secretName = regexp.MustCompile(`(?i)(?:passw(?:or)?d|passphrase|secret|token|(?:api|access|account|private).?key|connection.?string)$`)
+var secretName = lazyregexp.New(`(?i)(?:passw(?:or)?d|passphrase|secret|token|(?:api|access|account|private).?key|connection.?string)$`)
 
 // secretTag names a live tag that differs and looks like a secret, or returns "".
 func secretTag(setting aks.Change) string {

@@ -3,7 +3,6 @@ package operator
 import (
 	"cmp"
 	"path/filepath"
-	"regexp"
 	"slices"
 
 	"github.com/akshift/akshift/internal/aks"
@@ -12,6 +11,7 @@ import (
 	"github.com/akshift/akshift/internal/finding"
 	"github.com/akshift/akshift/internal/gitops"
 	"github.com/akshift/akshift/internal/kube"
+	"github.com/akshift/akshift/internal/lazyregexp"
 	"github.com/akshift/akshift/internal/manifest"
 	"github.com/akshift/akshift/internal/safefile"
 	"github.com/akshift/akshift/internal/shell"
@@ -145,7 +145,7 @@ func (f *Folder) Manifests(c *aks.Cluster, opts Options) *Manifests {
 }
 
 // generatorFlags matches those that shape generated objects, and have no say over those of a folder.
-var generatorFlags = regexp.MustCompile(`--(aso-version|omit-secrets|credential-secret|namespace|name)\b`)
+var generatorFlags = lazyregexp.New(`--(aso-version|omit-secrets|credential-secret|namespace|name)\b`)
 
 // adviseRewriting completes each remedy that names a flag which the folder's manifests do not follow.
 func (m *Manifests) adviseRewriting(found finding.List) finding.List {

@@ -7,7 +7,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -15,6 +14,7 @@ import (
 	"github.com/akshift/akshift/internal/finding"
 	"github.com/akshift/akshift/internal/gitops"
 	"github.com/akshift/akshift/internal/kube"
+	"github.com/akshift/akshift/internal/lazyregexp"
 	"github.com/akshift/akshift/internal/manifest"
 	"github.com/akshift/akshift/internal/safefile"
 	"github.com/akshift/akshift/internal/xslices"
@@ -43,7 +43,7 @@ func (f *Folder) Tree() *Tree {
 }
 
 // memberFolder matches the name of the folder that a cluster gets.
-var memberFolder = regexp.MustCompile(`-[0-9a-f]{12}$`)
+var memberFolder = lazyregexp.New(`-[0-9a-f]{12}$`)
 
 // IsTree reports whether the folder is that of a fleet, and has no cluster of its own.
 func (f *Folder) IsTree() bool {

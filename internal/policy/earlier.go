@@ -6,12 +6,12 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/akshift/akshift/internal/finding"
 	"github.com/akshift/akshift/internal/kube"
+	"github.com/akshift/akshift/internal/lazyregexp"
 	"github.com/akshift/akshift/internal/manifest"
 	"github.com/akshift/akshift/internal/xslices"
 )
@@ -25,7 +25,7 @@ const (
 	globalSources = "Calico GlobalNetworkPolicy"
 )
 
-var numberedFixSuffix = regexp.MustCompile(fixSuffix + `(-\d+\b)?`)
+var numberedFixSuffix = lazyregexp.New(fixSuffix + `(-\d+\b)?`)
 
 // writtenFor returns what akshift wrote an object for, as [policy.asSource] names it. It is "" for
 // any other object, also for a copy under a name of the user's.

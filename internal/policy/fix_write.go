@@ -3,13 +3,13 @@ package policy
 import (
 	"cmp"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/akshift/akshift/internal/jsondoc"
 	"github.com/akshift/akshift/internal/kube"
+	"github.com/akshift/akshift/internal/lazyregexp"
 	"github.com/akshift/akshift/internal/xslices"
 )
 
@@ -157,7 +157,7 @@ func (w *writer) write(p piece, key draftKey, subject term, rules []jsondoc.Valu
 // longestStem leaves room in a name's 253 characters for its ending.
 const longestStem = 230
 
-var notInAName = regexp.MustCompile(`[^a-z0-9.]+`)
+var notInAName = lazyregexp.New(`[^a-z0-9.]+`)
 
 // stem returns what the draft's name starts with.
 func (d *draft) stem() string {

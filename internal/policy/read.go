@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -15,6 +14,7 @@ import (
 	"github.com/akshift/akshift/internal/gitops"
 	"github.com/akshift/akshift/internal/jsondoc"
 	"github.com/akshift/akshift/internal/kube"
+	"github.com/akshift/akshift/internal/lazyregexp"
 	"github.com/akshift/akshift/internal/manifest"
 	"github.com/akshift/akshift/internal/xslices"
 )
@@ -176,7 +176,7 @@ func (inv *inventory) readPolicies(objects []manifest.Object) {
 }
 
 // embedsPolicy matches JSON with a policy in it, as Kyverno's rules have, and not one that only names the kind.
-var embedsPolicy = regexp.MustCompile(`(?s)"kind":"\w*NetworkPolicy".*"(podSelector|selector)"|"(podSelector|selector)".*"kind":"\w*NetworkPolicy"`)
+var embedsPolicy = lazyregexp.New(`(?s)"kind":"\w*NetworkPolicy".*"(podSelector|selector)"|"(podSelector|selector)".*"kind":"\w*NetworkPolicy"`)
 
 // readOther accounts for an object of a kind that akshift does not read.
 func (inv *inventory) readOther(o manifest.Object) {

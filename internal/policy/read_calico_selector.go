@@ -4,15 +4,16 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
+
+	"github.com/akshift/akshift/internal/lazyregexp"
 )
 
 // calicoToken matches a token of Calico's selectors, or else the one character that is none.
-var calicoToken = regexp.MustCompile(`'[^']*'|"[^"]*"|&&|\|\||==|!=|[\w./-]+|\S`)
+var calicoToken = lazyregexp.New(`'[^']*'|"[^"]*"|&&|\|\||==|!=|[\w./-]+|\S`)
 
 var (
-	calicoKey       = regexp.MustCompile(`^[\w./-]+$`)
+	calicoKey       = lazyregexp.New(`^[\w./-]+$`)
 	errTooIntricate = fmt.Errorf("it has more than %d alternatives", maxTerms)
 )
 

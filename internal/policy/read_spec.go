@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,6 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/akshift/akshift/internal/jsondoc"
+	"github.com/akshift/akshift/internal/lazyregexp"
 	"github.com/akshift/akshift/internal/manifest"
 	"github.com/akshift/akshift/internal/network"
 )
@@ -38,7 +38,7 @@ func fieldOf(err error) jsondoc.Path {
 	return nil
 }
 
-var indexStep = regexp.MustCompile(`\.(\d+)\b`)
+var indexStep = lazyregexp.New(`\.(\d+)\b`)
 
 // fieldName spells a path as Kubernetes does in its messages.
 func fieldName(field jsondoc.Path) string {

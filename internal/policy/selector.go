@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/akshift/akshift/internal/lazyregexp"
 	"github.com/akshift/akshift/internal/xslices"
 )
 
@@ -40,7 +40,7 @@ func (l label) always() bool { return l == namespaceName || l == serviceAccount 
 func (l label) compare(m label) int { return cmp.Or(int(l.scope-m.scope), cmp.Compare(l.key, m.key)) }
 
 // notInIdentity matches the keys that Cilium leaves out of a pod's identity by default.
-var notInIdentity = regexp.MustCompile(`^(io\.kubernetes|kubernetes\.io|k8s\.io|.*beta\.kubernetes\.io|topology\.kubernetes\.io|` +
+var notInIdentity = lazyregexp.New(`^(io\.kubernetes|kubernetes\.io|k8s\.io|.*beta\.kubernetes\.io|topology\.kubernetes\.io|` +
 	`statefulset\.kubernetes\.io/pod-name|apps\.kubernetes\.io/pod-index|batch\.kubernetes\.io/(job-completion-index|controller-uid)|` +
 	`pod-template-generation|pod-template-hash|controller-revision-hash|controller-uid|annotation|etcd_node)`)
 

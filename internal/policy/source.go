@@ -3,13 +3,13 @@ package policy
 import (
 	"cmp"
 	"context"
-	"regexp"
 	"slices"
 
 	"github.com/akshift/akshift/internal/aks"
 	"github.com/akshift/akshift/internal/finding"
 	"github.com/akshift/akshift/internal/gitops"
 	"github.com/akshift/akshift/internal/kube"
+	"github.com/akshift/akshift/internal/lazyregexp"
 	"github.com/akshift/akshift/internal/manifest"
 	"github.com/akshift/akshift/internal/ui"
 	"github.com/akshift/akshift/internal/xslices"
@@ -70,7 +70,7 @@ func (r *Result) readCluster(ctx context.Context, o Options, deps Deps) (*invent
 }
 
 // mention matches the kinds without which flows cannot be judged.
-var mention = regexp.MustCompile(`\bkind["']?\s*:\s*["']?(\w*Network(Policy|Set)|Service)\b`)
+var mention = lazyregexp.New(`\bkind["']?\s*:\s*["']?(\w*Network(Policy|Set)|Service)\b`)
 
 func (r *Result) readFiles(ctx context.Context, o Options, deps Deps) (*inventory, error) {
 	repository, err := gitops.Load(o.Paths, gitops.Options{

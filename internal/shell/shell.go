@@ -2,13 +2,13 @@
 package shell
 
 import (
-	"regexp"
 	"strings"
 
+	"github.com/akshift/akshift/internal/lazyregexp"
 	"github.com/akshift/akshift/internal/xslices"
 )
 
-var plain = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
+var plain = lazyregexp.New(`^[\w@%+=:,./-]+$`)
 
 // Quote returns text as one word of a POSIX shell.
 func Quote[S ~string](text S) string {

@@ -4,11 +4,11 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/akshift/akshift/internal/aks"
+	"github.com/akshift/akshift/internal/lazyregexp"
 	"github.com/akshift/akshift/internal/xslices"
 )
 
@@ -78,7 +78,7 @@ const shortestBareSecret = 12
 
 // quotedCode matches the lines in which a diagnostic quotes code, and the values that it refers to.
 // Either may be secret, and the line above them says where to look.
-var quotedCode = regexp.MustCompile(`(?m)^ +(?:\d+:|├─|│ \S+ is ).*\n`)
+var quotedCode = lazyregexp.New(`(?m)^ +(?:\d+:|├─|│ \S+ is ).*\n`)
 
 // redact returns what the program printed without the values of variables, the code that it
 // quotes, and the secrets in URLs.
@@ -113,8 +113,8 @@ const (
 )
 
 var (
-	argument    = regexp.MustCompile(inputOption + `\s+` + shellWord + `|` + shellWord)
-	isInputArgs = regexp.MustCompile(`^` + inputOption + `[=\s]`).MatchString
+	argument    = lazyregexp.New(inputOption + `\s+` + shellWord + `|` + shellWord)
+	isInputArgs = lazyregexp.New(`^` + inputOption + `[=\s]`).MatchString
 )
 
 // withInputArgsOnly returns p with TF_CLI_ARGS and its like cut down to the code's inputs. Others,

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -14,6 +13,7 @@ import (
 
 	"github.com/akshift/akshift/internal/finding"
 	"github.com/akshift/akshift/internal/jsondoc"
+	"github.com/akshift/akshift/internal/lazyregexp"
 	"github.com/akshift/akshift/internal/safefile"
 	"github.com/akshift/akshift/internal/terraform/source"
 	"github.com/akshift/akshift/internal/twin"
@@ -23,7 +23,7 @@ import (
 // removedSince has the first release of each program that takes a lifecycle block in a removed block.
 var removedSince = map[string]string{"Terraform": "1.7.0", "OpenTofu": "1.10.0"}
 
-var versionLine = regexp.MustCompile(`(?m)^(Terraform|OpenTofu) v(\d+\.\d+\.\d+)`)
+var versionLine = lazyregexp.New(`(?m)^(Terraform|OpenTofu) v(\d+\.\d+\.\d+)`)
 
 // CheckRemoved returns a blocker if the program cannot read the removed block of a [Replacement].
 func (p Program) CheckRemoved(ctx context.Context, dir string) (finding.List, error) {

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,6 +12,7 @@ import (
 
 	"github.com/akshift/akshift/internal/aks"
 	"github.com/akshift/akshift/internal/jsondoc"
+	"github.com/akshift/akshift/internal/lazyregexp"
 	"github.com/akshift/akshift/internal/terraform/azurerm"
 	"github.com/akshift/akshift/internal/terraform/source"
 	"github.com/akshift/akshift/internal/terraform/syntax"
@@ -97,7 +97,7 @@ func (s State) under(module string) []held {
 // attributes returns those of an instance, secrets included.
 func (s State) attributes(h held) jsondoc.Value { return s.doc.Get(h.path + ".attributes") }
 
-var providerAddress = regexp.MustCompile(`provider\["[^/"]+/([^"]+)"\]\.?(.*)`)
+var providerAddress = lazyregexp.New(`provider\["[^/"]+/([^"]+)"\]\.?(.*)`)
 
 // providerOf returns the provider of an instance, such as hashicorp/azurerm, and the alias of its configuration.
 func (s State) providerOf(h held) (name, alias string) {
@@ -110,7 +110,7 @@ func (s State) providerOf(h held) (name, alias string) {
 	return "", ""
 }
 
-var instanceKey = regexp.MustCompile(`\[(\d+|"(\\.|[^"\\])*")\]`)
+var instanceKey = lazyregexp.New(`\[(\d+|"(\\.|[^"\\])*")\]`)
 
 // withoutKeys returns the address of an instance's block.
 func withoutKeys(address string) string { return instanceKey.ReplaceAllString(address, "") }
@@ -134,7 +134,7 @@ func (s State) idAt(address string) aks.ID {
 }
 
 // public matches the attributes that code builds a cluster's settings on, and that hold no secret.
-var public = regexp.MustCompile(`^(id|name|location|tags|hex|dec|(latest|default)_version|public_key(_openssh)?|\w+_ids?|ip_address|ip_prefix|address_prefixes)$`)
+var public = lazyregexp.New(`^(id|name|location|tags|hex|dec|(latest|default)_version|public_key(_openssh)?|\w+_ids?|ip_address|ip_prefix|address_prefixes)$`)
 
 // applied returns what the state knows of each resource and data source, by its address. It leaves out whatever may be secret.
 func (s State) applied() map[string]map[string]cty.Value {

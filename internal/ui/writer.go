@@ -4,9 +4,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"regexp"
 	"strings"
 	"sync"
+
+	"github.com/akshift/akshift/internal/lazyregexp"
 )
 
 // proseWidth is where sentences wrap, unless the terminal is narrower.
@@ -82,7 +83,7 @@ func (w *Writer) paint(style Style, text string) string {
 	return "\x1b[" + string(style) + "m" + text + "\x1b[0m"
 }
 
-var styleCode = regexp.MustCompile(`\x1b\[[0-9;]*m`)
+var styleCode = lazyregexp.New(`\x1b\[[0-9;]*m`)
 
 // Unstyled returns another program's output without the codes for colour and weight.
 func Unstyled(text string) string {

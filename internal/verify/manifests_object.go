@@ -1,7 +1,6 @@
 package verify
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/akshift/akshift/internal/finding"
 	"github.com/akshift/akshift/internal/jsondoc"
 	"github.com/akshift/akshift/internal/kube"
+	"github.com/akshift/akshift/internal/lazyregexp"
 	"github.com/akshift/akshift/internal/manifest"
 	"github.com/akshift/akshift/internal/xslices"
 )
@@ -34,7 +34,7 @@ var parts = map[aks.Kind]aks.Part{
 	aks.KindTrustedAccess: aks.PartTrustedAccess, aks.KindFleetMember: aks.PartFleet,
 }
 
-var poolName = regexp.MustCompile(`^[a-z][a-z0-9]{0,11}$`)
+var poolName = lazyregexp.New(`^[a-z][a-z0-9]{0,11}$`)
 
 func (o object) findings() (found finding.List) {
 	kind := o.ID.Kind()

@@ -14,6 +14,7 @@ import (
 	"github.com/akshift/akshift/internal/gitops"
 	"github.com/akshift/akshift/internal/jsondoc"
 	"github.com/akshift/akshift/internal/kube"
+	"github.com/akshift/akshift/internal/lazyregexp"
 	"github.com/akshift/akshift/internal/manifest"
 	"github.com/akshift/akshift/internal/xslices"
 )
@@ -23,12 +24,12 @@ import (
 const kindPattern = `ManagedCluster(?:sAgentPool)?|Azure(?:ASO)?Managed(?:Cluster|ControlPlane|MachinePool)(?:Template)?`
 
 var (
-	mention = regexp.MustCompile(`(?:containerservice|kubernetesconfiguration)\.azure\.com/[v{$]|\b(?:` + kindPattern + `|MachinePool)\b`)
+	mention = lazyregexp.New(`(?:containerservice|kubernetesconfiguration)\.azure\.com/[v{$]|\b(?:` + kindPattern + `|MachinePool)\b`)
 	// clusterKind matches the name of a kind that describes a cluster, and objectInText such an object in YAML or JSON.
-	clusterKind  = regexp.MustCompile(`^(?:` + kindPattern + `)$`)
-	objectInText = regexp.MustCompile(`apiVersion\W+containerservice\.azure\.com/|\bkind["']?\s*:\s*["']?(?:` + kindPattern + `)\b`)
+	clusterKind  = lazyregexp.New(`^(?:` + kindPattern + `)$`)
+	objectInText = lazyregexp.New(`apiVersion\W+containerservice\.azure\.com/|\bkind["']?\s*:\s*["']?(?:` + kindPattern + `)\b`)
 	// otherTool matches the types by which Crossplane describes a cluster.
-	otherTool = regexp.MustCompile(`^(?:containerservice\.azure\.(?:m\.)?upbound\.io KubernetesCluster\w*|compute\.azure\.crossplane\.io AKSCluster)$`)
+	otherTool = lazyregexp.New(`^(?:containerservice\.azure\.(?:m\.)?upbound\.io KubernetesCluster\w*|compute\.azure\.crossplane\.io AKSCluster)$`)
 )
 
 // Relevant reports whether a text names a kind that can change a cluster.
@@ -145,8 +146,8 @@ func intendedType(o manifest.Object) (kube.Type, bool) {
 }
 
 var (
-	clusterChart = regexp.MustCompile(`(?i)\b(?:aks|capz|capi|managed-?cluster|azure.*cluster|cluster.*azure)\b`)
-	azureValue   = regexp.MustCompile(`Standard_[A-Z]|(?i:resourceGroup|agentPool|controlPlane)`)
+	clusterChart = lazyregexp.New(`(?i)\b(?:aks|capz|capi|managed-?cluster|azure.*cluster|cluster.*azure)\b`)
+	azureValue   = lazyregexp.New(`Standard_[A-Z]|(?i:resourceGroup|agentPool|controlPlane)`)
 )
 
 // installsCluster reports whether an object of Flux or Argo CD installs a chart whose name and values both speak of AKS.

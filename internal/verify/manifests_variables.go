@@ -10,6 +10,7 @@ import (
 	"github.com/akshift/akshift/internal/capz"
 	"github.com/akshift/akshift/internal/finding"
 	"github.com/akshift/akshift/internal/jsondoc"
+	"github.com/akshift/akshift/internal/lazyregexp"
 	"github.com/akshift/akshift/internal/manifest"
 	"github.com/akshift/akshift/internal/xslices"
 )
@@ -42,9 +43,9 @@ func newVariableCheck(c *aks.Cluster, own []member) variableCheck {
 }
 
 var (
-	guid = regexp.MustCompile(`^(?i:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})$`)
+	guid = lazyregexp.New(`^(?i:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})$`)
 	// withDefault matches a variable's name, and what follows that, which may be a secret.
-	withDefault = regexp.MustCompile(`^(\$\{\w+)\W.*\}$`)
+	withDefault = lazyregexp.New(`^(\$\{\w+)\W.*\}$`)
 )
 
 // placeholder reports whether a subscription's ID is one that only examples have.

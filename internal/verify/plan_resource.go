@@ -2,7 +2,6 @@ package verify
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/akshift/akshift/internal/aks"
 	"github.com/akshift/akshift/internal/finding"
 	"github.com/akshift/akshift/internal/jsondoc"
+	"github.com/akshift/akshift/internal/lazyregexp"
 	"github.com/akshift/akshift/internal/terraform/azurerm"
 	"github.com/akshift/akshift/internal/xslices"
 )
@@ -188,7 +188,7 @@ func idIn(values jsondoc.Value, attribute string) aks.ID {
 }
 
 // keyURL matches the ID of a key in a vault, which is not an ARM resource.
-var keyURL = regexp.MustCompile(`^https://[^/]+/keys/[^/]+/[^/]+$`)
+var keyURL = lazyregexp.New(`^https://[^/]+/keys/[^/]+/[^/]+$`)
 
 // validID returns text if it is an ID. azurerm makes up others by joining two with a bar.
 func validID(text string) aks.ID {

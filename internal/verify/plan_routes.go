@@ -1,13 +1,13 @@
 package verify
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/akshift/akshift/internal/aks"
 	"github.com/akshift/akshift/internal/finding"
 	"github.com/akshift/akshift/internal/jsondoc"
+	"github.com/akshift/akshift/internal/lazyregexp"
 	"github.com/akshift/akshift/internal/ui"
 	"github.com/akshift/akshift/internal/xslices"
 )
@@ -44,7 +44,7 @@ var (
 )
 
 // podRouteName matches the name of a node, or any name that ends in ____ and a pod range without its punctuation.
-var podRouteName = regexp.MustCompile(`(?i)____[0-9a-f]+$|^aks-[a-z0-9]+-(\d+-vmss[0-9a-z]{6}|\d{6,}-[a-z]*\d+)$`)
+var podRouteName = lazyregexp.New(`(?i)____[0-9a-f]+$|^aks-[a-z0-9]+-(\d+-vmss[0-9a-z]{6}|\d{6,}-[a-z]*\d+)$`)
 
 func isPodRoute(id aks.ID) bool {
 	return spelt(id.Kind()) == kindRoute && podRouteName.MatchString(id.Name())

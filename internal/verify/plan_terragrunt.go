@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"errors"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/akshift/akshift/internal/finding"
+	"github.com/akshift/akshift/internal/lazyregexp"
 	"github.com/akshift/akshift/internal/ui"
 )
 
@@ -25,16 +25,16 @@ type record struct {
 
 var (
 	// prefixes match what the formats pretty, key-value and bare put before a message: a level, and perhaps a unit.
-	prefixes = []*regexp.Regexp{
-		regexp.MustCompile(`^\d\d:\d\d:\d\d\.\d{3} ([A-Z]+) *(?:\[(.*?)\] )?(?:\S+: )?`),
-		regexp.MustCompile(`^time=\S+ level=(\w+) (?:prefix=(.*?) )?(?:tf-path=.*? )?msg=`),
-		regexp.MustCompile(`^([A-Z]{4})\[\d+\] (?:\[(.*?)\] )?`),
+	prefixes = []*lazyregexp.Regexp{
+		lazyregexp.New(`^\d\d:\d\d:\d\d\.\d{3} ([A-Z]+) *(?:\[(.*?)\] )?(?:\S+: )?`),
+		lazyregexp.New(`^time=\S+ level=(\w+) (?:prefix=(.*?) )?(?:tf-path=.*? )?msg=`),
+		lazyregexp.New(`^([A-Z]{4})\[\d+\] (?:\[(.*?)\] )?`),
 	}
 
-	failure    = regexp.MustCompile(`^[\s│]*(Error: |(Failed|Early Exits) +[1-9]\d*\s*$)|\bERROR\b`)
-	queued     = regexp.MustCompile(`^- (?:Unit|Module) (\S+)\s*$`)
-	succeeded  = regexp.MustCompile(`^ +Succeeded +(\d+)\s*$`)
-	jsonMember = regexp.MustCompile(`"[a-z_]+\\?": ?(?:[\[{"\\\d]|true|false|null)`)
+	failure    = lazyregexp.New(`^[\s│]*(Error: |(Failed|Early Exits) +[1-9]\d*\s*$)|\bERROR\b`)
+	queued     = lazyregexp.New(`^- (?:Unit|Module) (\S+)\s*$`)
+	succeeded  = lazyregexp.New(`^ +Succeeded +(\d+)\s*$`)
+	jsonMember = lazyregexp.New(`"[a-z_]+\\?": ?(?:[\[{"\\\d]|true|false|null)`)
 )
 
 // longestPrefix bounds the work on a line, which may hold a whole plan.

@@ -4,12 +4,12 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"regexp"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/akshift/akshift/internal/jsondoc"
+	"github.com/akshift/akshift/internal/lazyregexp"
 	"github.com/akshift/akshift/internal/manifest"
 )
 
@@ -70,7 +70,7 @@ func (t *Text) block(v jsondoc.Value, column int) string {
 }
 
 // safeUnquoted matches text that is the same without quotes, in a block, and is no number or keyword.
-var safeUnquoted = regexp.MustCompile(`^(?:\d+(?:[smh%]|[A-Z]i)|[\w./-]+=[\w./-]*:\w+)$`)
+var safeUnquoted = lazyregexp.New(`^(?:\d+(?:[smh%]|[A-Z]i)|[\w./-]+=[\w./-]*:\w+)$`)
 
 // flow returns a value for one line, or in JSON that is spread over lines. It has the quotes of the value in a slot.
 func (t *Text) flow(v jsondoc.Value, like slot) string {
@@ -110,7 +110,7 @@ func (t *Text) flowPart(one jsondoc.Value, neighbour slot) string {
 	return t.flow(jsondoc.String(key), slot{parent: neighbour.parent, value: neighbour.key}) + ": " + t.flow(one.Field(key), neighbour)
 }
 
-var blockHeader = regexp.MustCompile(`^[|>][\d+-]*`)
+var blockHeader = lazyregexp.New(`^[|>][\d+-]*`)
 
 // literal returns another text for the block scalar in a span, with the same indentation and any comment on its header.
 func (t *Text) literal(old span, text string) string {

@@ -2,7 +2,6 @@ package yamledit
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,6 +9,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/akshift/akshift/internal/lazyregexp"
 	"github.com/akshift/akshift/internal/xslices"
 )
 
@@ -58,12 +58,12 @@ func isBlockScalar(n *yaml.Node) bool { return n.Style&(yaml.LiteralStyle|yaml.F
 type span struct{ start, end int }
 
 var (
-	lineBreak = regexp.MustCompile(`\n`)
+	lineBreak = lazyregexp.New(`\n`)
 	// properties matches a node's anchor and tag, and filler what may stand between the parts of a flow collection.
-	properties   = regexp.MustCompile(`^(?:[&!][^\s,\]}]*\s*)*`)
-	filler       = regexp.MustCompile(`^(?:[\s,]|#.*)*`)
-	quotedScalar = regexp.MustCompile(`^(?s:"(?:[^"\\]|\\.)*"|'(?:[^']|'')*')`)
-	comment      = regexp.MustCompile(`#[^\r\n]*`)
+	properties   = lazyregexp.New(`^(?:[&!][^\s,\]}]*\s*)*`)
+	filler       = lazyregexp.New(`^(?:[\s,]|#.*)*`)
+	quotedScalar = lazyregexp.New(`^(?s:"(?:[^"\\]|\\.)*"|'(?:[^']|'')*')`)
+	comment      = lazyregexp.New(`#[^\r\n]*`)
 )
 
 // offset returns where a node starts, with its anchor and tag.
@@ -76,7 +76,9 @@ func (t *Text) offset(n *yaml.Node) int {
 	return at
 }
 
-func (t *Text) skip(at int, pattern *regexp.Regexp) int { return at + len(pattern.Find(t.Source[at:])) }
+func (t *Text) skip(at int, pattern *lazyregexp.Regexp) int {
+	return at + len(pattern.Find(t.Source[at:]))
+}
 
 // span returns that of a node, without its anchor and tag.
 func (t *Text) span(n *yaml.Node) span {

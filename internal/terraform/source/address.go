@@ -2,13 +2,13 @@ package source
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/akshift/akshift/internal/lazyregexp"
 	"github.com/akshift/akshift/internal/shell"
 	"github.com/akshift/akshift/internal/xslices"
 )
@@ -28,7 +28,7 @@ func (s step) String() string { return s.block + subscript(s.key) }
 func (a Address) String() string { return strings.Join(xslices.Map(a, step.String), ".") }
 
 // bareKey matches a key that has lost its quotes, or has single ones.
-var bareKey = regexp.MustCompile(`\['?([^\]"'*]*[^\]"'*\d][^\]"'*]*)'?\]`)
+var bareKey = lazyregexp.New(`\['?([^\]"'*]*[^\]"'*\d][^\]"'*]*)'?\]`)
 
 // ParseAddress reads an address. Its error says what to write instead.
 func ParseAddress(text string) (a Address, _ error) {

@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"maps"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -16,6 +15,7 @@ import (
 
 	"github.com/akshift/akshift/internal/aks"
 	"github.com/akshift/akshift/internal/editor"
+	"github.com/akshift/akshift/internal/lazyregexp"
 	"github.com/akshift/akshift/internal/safefile"
 )
 
@@ -44,7 +44,7 @@ func (o origin) folder(dir string) string {
 	return filepath.Join(dir, strings.ReplaceAll(o.source, `\`, "/"))
 }
 
-var gitRef = regexp.MustCompile(`[?&]ref=([^&]+)`)
+var gitRef = lazyregexp.New(`[?&]ref=([^&]+)`)
 
 // ref returns the tag, branch or commit in a source, or "".
 func (o origin) ref() string {

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"maps"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/akshift/akshift/internal/lazyregexp"
 	"github.com/akshift/akshift/internal/safefile"
 	"github.com/akshift/akshift/internal/xslices"
 )
@@ -71,8 +71,8 @@ func (c *Cluster) inFolder(path string) bool {
 }
 
 var (
-	generatedMark = regexp.MustCompile(`(?im)\A(.*\n){0,4}\s*(#|//|/\*).*(do not edit|generated (automatically|by terragrunt)|auto-?generated)`)
-	stackValue    = regexp.MustCompile(`[^\w."/-]values\.\w`)
+	generatedMark = lazyregexp.New(`(?im)\A(.*\n){0,4}\s*(#|//|/\*).*(do not edit|generated (automatically|by terragrunt)|auto-?generated)`)
+	stackValue    = lazyregexp.New(`[^\w."/-]values\.\w`)
 )
 
 // notSource says why an edit of a file would not last, or would not count, or returns "".
@@ -166,7 +166,7 @@ func (key argumentKey) effect() string {
 }
 
 // emptyProfilePath matches what holds the settings in an azapi body, and is a leaf while it is empty.
-var emptyProfilePath = regexp.MustCompile(`^body(\.properties(\.networkProfile)?)?$`)
+var emptyProfilePath = lazyregexp.New(`^body(\.properties(\.networkProfile)?)?$`)
 
 // readElsewhere names a resource of any type that an edit of values changes in another root, or returns "".
 func (c *Cluster) readElsewhere(edited *revision) string {

@@ -2,7 +2,6 @@ package source
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,6 +9,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/akshift/akshift/internal/editor"
+	"github.com/akshift/akshift/internal/lazyregexp"
 	"github.com/akshift/akshift/internal/terraform/azurerm"
 )
 
@@ -226,7 +226,7 @@ func (f *fixer) input(typ cty.Type) variable {
 	return variable{name, "The " + strings.Join(withoutIndexes(f.Blocks.Join(f.Name)), ".") + " of " + of + ".", typ}
 }
 
-var wordStart = regexp.MustCompile(`([a-z0-9])([A-Z])`)
+var wordStart = lazyregexp.New(`([a-z0-9])([A-Z])`)
 
 // snakeCase returns a name in Terraform's style for a path of ARM's.
 func snakeCase(path []string) string {

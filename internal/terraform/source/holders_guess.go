@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/akshift/akshift/internal/aks"
+	"github.com/akshift/akshift/internal/lazyregexp"
 	"github.com/akshift/akshift/internal/xslices"
 )
 
@@ -48,13 +49,13 @@ func standsFor(pattern, name string) string {
 
 var (
 	// clusterModule matches the source of a module that seems to make a cluster, and kubernetes-namespace is none.
-	clusterModule = regexp.MustCompile(`(?i)(^|[^a-z])aks($|[^a-z])|managed.?cluster|(k8s|kubernetes)($|[/?.]|.?(cluster|service($|[/?.])))`)
+	clusterModule = lazyregexp.New(`(?i)(^|[^a-z])aks($|[^a-z])|managed.?cluster|(k8s|kubernetes)($|[/?.]|.?(cluster|service($|[/?.])))`)
 	// inClusterModule matches the registry address of one for a provider that works inside a cluster.
-	inClusterModule = regexp.MustCompile(`^(\w[\w.-]*/)?[\w-]+/[\w-]+/(kubernetes|helm)($|//)`)
+	inClusterModule = lazyregexp.New(`^(\w[\w.-]*/)?[\w-]+/[\w-]+/(kubernetes|helm)($|//)`)
 	// clusterInput matches an input that only a cluster needs.
-	clusterInput = regexp.MustCompile(`(^|_)(kubernetes_version|(node|agent)_?pools?|network_plugin|dns_prefix)$`)
+	clusterInput = lazyregexp.New(`(^|_)(kubernetes_version|(node|agent)_?pools?|network_plugin|dns_prefix)$`)
 	// clusterLabel matches a name in the code that says that its value is about a cluster.
-	clusterLabel = regexp.MustCompile(`(?i)(^|[^a-z])aks($|[^a-z])|k8s|kubernetes|cluster`)
+	clusterLabel = lazyregexp.New(`(?i)(^|[^a-z])aks($|[^a-z])|k8s|kubernetes|cluster`)
 )
 
 // suggests reports whether a call whose module is not at hand may well make a cluster of some name. The name alone

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,6 +12,7 @@ import (
 
 	"github.com/akshift/akshift/internal/aks"
 	"github.com/akshift/akshift/internal/editor"
+	"github.com/akshift/akshift/internal/lazyregexp"
 	"github.com/akshift/akshift/internal/terraform/syntax"
 )
 
@@ -190,7 +190,7 @@ func (e *draft) identityEdits(in *instance, id Identity, why string) []editor.Ma
 
 // identityRead matches a read of a cluster's identity or service principal, or of the output that
 // Azure/aks/azurerm has for the former. Its group is the attribute that is read, if just one is.
-var identityRead = regexp.MustCompile(`\.(?:identity|cluster_identity|service_principal)\b(?:\[[^\]]*\]|\.[0*])?(?:\.(\w+))?`)
+var identityRead = lazyregexp.New(`\.(?:identity|cluster_identity|service_principal)\b(?:\[[^\]]*\]|\.[0*])?(?:\.(\w+))?`)
 
 // principalReaders returns an edit for each attribute that may read the principal that a cluster
 // loses with a user-assigned identity: beside the resource, or through the modules that hold it.

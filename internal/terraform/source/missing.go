@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/akshift/akshift/internal/lazyregexp"
 	"github.com/akshift/akshift/internal/safefile"
 	"github.com/akshift/akshift/internal/xslices"
 )
@@ -162,7 +162,7 @@ func (a Absent) notFound(program string, inputs []string) error {
 	return err
 }
 
-var networkInput = regexp.MustCompile(`(?i)network_?(plugin|policy|profile)|data_?plane|pod_?cidr|cilium|overlay|(^|_)cni`)
+var networkInput = lazyregexp.New(`(?i)network_?(plugin|policy|profile)|data_?plane|pod_?cidr|cilium|overlay|(^|_)cni`)
 
 // networkInputs returns the name and place of each attribute or key that seems to be about a cluster's network.
 func networkInputs(bodies ...hcl.Body) []string {

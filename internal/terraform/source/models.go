@@ -4,10 +4,11 @@ import (
 	"cmp"
 	"embed"
 	"fmt"
-	"regexp"
 	"sync"
 
 	"github.com/hashicorp/go-version"
+
+	"github.com/akshift/akshift/internal/lazyregexp"
 )
 
 //go:embed models
@@ -19,14 +20,14 @@ var (
 )
 
 // published returns a pattern for the sources of a module, in the registry and on GitHub.
-func published(name, repository string) *regexp.Regexp {
-	return regexp.MustCompile(`(?i)((^|/)` + name + `|github\.com[/:]` + repository + `(\.git)?)(//v4|//\.?)?($|\?)`)
+func published(name, repository string) *lazyregexp.Regexp {
+	return lazyregexp.New(`(?i)((^|/)` + name + `|github\.com[/:]` + repository + `(\.git)?)(//v4|//\.?)?($|\?)`)
 }
 
 // models stand in for published modules that have not been downloaded. The first whose releases a
 // call admits is taken.
 var models = []struct {
-	source *regexp.Regexp
+	source *lazyregexp.Regexp
 	// since is the first release that the model is true of, and lacks lists the inputs in its file that came later.
 	since, file string
 	lacks       []string
@@ -69,8 +70,8 @@ func model(from origin) *module {
 }
 
 var (
-	versionNumber = regexp.MustCompile(`\d+(\.\d+)*`)
-	releaseTag    = regexp.MustCompile(`^v?\d+\.\d+\.\d+$`)
+	versionNumber = lazyregexp.New(`\d+(\.\d+)*`)
+	releaseTag    = lazyregexp.New(`^v?\d+\.\d+\.\d+$`)
 )
 
 // Admits reports whether some release meets all of the constraints. If one does, then so does a

@@ -5,12 +5,12 @@ import (
 	"cmp"
 	"maps"
 	"path/filepath"
-	"regexp"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/akshift/akshift/internal/lazyregexp"
 	"github.com/akshift/akshift/internal/safefile"
 	"github.com/akshift/akshift/internal/terraform/syntax"
 	"github.com/akshift/akshift/internal/xslices"
@@ -95,7 +95,7 @@ func withoutBlankEnd(before, after []byte) []byte {
 }
 
 // ownFilter matches the expression with which a for_each leaves instances out. It serves for a map and a set alike.
-var ownFilter = regexp.MustCompile(`(?s)^{\s*for key, value in\b.*:\s*key => value\s+if key != [^|?]*}$`)
+var ownFilter = lazyregexp.New(`(?s)^{\s*for key, value in\b.*:\s*key => value\s+if key != [^|?]*}$`)
 
 // filter returns the condition of a for_each that leaves instances out, or nil.
 func (c *ModuleCall) filter() hcl.Expression {

@@ -2,7 +2,6 @@ package source
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -10,6 +9,7 @@ import (
 
 	"github.com/akshift/akshift/internal/aks"
 	"github.com/akshift/akshift/internal/jsondoc"
+	"github.com/akshift/akshift/internal/lazyregexp"
 )
 
 const profileBlock = "network_profile"
@@ -40,7 +40,7 @@ var networkFields = []struct{ name, property string }{
 }
 
 // settingPath matches the path of any setting among a resource's [fingerprints].
-var settingPath = regexp.MustCompile(`network_?[pP]rofile\.(\d+\.)?(content\.)?(network_?[pP](lugin(_?[mM]ode)?|olicy)|(network|ebpf)_?[dD]ata_?plane|pod_?[cC]idrs?)(\.\d+)?$`)
+var settingPath = lazyregexp.New(`network_?[pP]rofile\.(\d+\.)?(content\.)?(network_?[pP](lugin(_?[mM]ode)?|olicy)|(network|ebpf)_?[dD]ata_?plane|pod_?[cC]idrs?)(\.\d+)?$`)
 
 // settingsFor returns what a resource must say for a goal.
 func settingsFor(in *instance, goal Goal) (all []setting) {

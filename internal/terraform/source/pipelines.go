@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"github.com/akshift/akshift/internal/editor"
+	"github.com/akshift/akshift/internal/lazyregexp"
 	"github.com/akshift/akshift/internal/safefile"
 	"github.com/akshift/akshift/internal/xslices"
 )
@@ -26,11 +27,11 @@ type pipelines struct {
 const sampleWord = `example|sample|templ|tmpl|tpl|dist|bak|orig`
 
 var (
-	scriptName  = regexp.MustCompile(`(?i)(\.(ya?ml|sh|bash|ps1|cmd|bat|groovy|mk|envrc|env)|makefile|jenkinsfile|justfile|^[^.]+)$`)
-	backendName = regexp.MustCompile(`(?i)\.tfbackend$|backend.*\.(hcl|conf|config|tfvars|txt)$`)
+	scriptName  = lazyregexp.New(`(?i)(\.(ya?ml|sh|bash|ps1|cmd|bat|groovy|mk|envrc|env)|makefile|jenkinsfile|justfile|^[^.]+)$`)
+	backendName = lazyregexp.New(`(?i)\.tfbackend$|backend.*\.(hcl|conf|config|tfvars|txt)$`)
 	// oddVarFile matches the name of a var file with a suffix, and sampleFile one that nobody runs.
-	oddVarFile = regexp.MustCompile(`\.tfvars[._-]\w+$`)
-	sampleFile = regexp.MustCompile(`(?i)` + sampleWord + `|\.json$`)
+	oddVarFile = lazyregexp.New(`\.tfvars[._-]\w+$`)
+	sampleFile = lazyregexp.New(`(?i)` + sampleWord + `|\.json$`)
 )
 
 func (repo *repository) pipelines(root *module, dir string) *pipelines {

@@ -5,20 +5,20 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/akshift/akshift/internal/lazyregexp"
 	"github.com/akshift/akshift/internal/xslices"
 )
 
 // This file makes the deployments that the repository leaves room for, and does not show.
 
 // token matches what azd, envsubst or a pipeline's task replaces in a var file before Terraform reads it.
-var token = regexp.MustCompile(`\$\{\w+\}|\$\([\w.]+\)|#\{[\w.]+\}#?|__\w+__`)
+var token = lazyregexp.New(`\$\{\w+\}|\$\([\w.]+\)|#\{[\w.]+\}#?|__\w+__`)
 
 // piped reports whether an input has its value from outside the files, or none at all.
 func (s *survey) piped(input string) bool {
@@ -32,7 +32,7 @@ func (s *survey) piped(input string) bool {
 	return external || token.MatchString(text(value)) || !given && variable.attrs["default"] == nil || overridden && !s.ours.inGivenFile(variable.typ)
 }
 
-var environmentName = regexp.MustCompile(`(?i)(^|[._])(env|environment|stage|workspace|deployment)($|_)`)
+var environmentName = lazyregexp.New(`(?i)(^|[._])(env|environment|stage|workspace|deployment)($|_)`)
 
 // selectsEnvironment reports whether a variable looks as if it is there to be given other values.
 func (s *survey) selectsEnvironment(input string) bool {
@@ -58,7 +58,7 @@ func (s *survey) choices(inputs []string, how variation) sets.Set[string] {
 }
 
 // stageFolder matches the name of an environment in a path. Its group is the part that longer and shorter forms share.
-var stageFolder = regexp.MustCompile(`(?i)(?:^|[/\\_.-])(dev|test|stag|stg|prod|prd|qa|uat|sandbox|demo)(?:elopment|e|ing|uction)?(?:$|[/\\_.-])`)
+var stageFolder = lazyregexp.New(`(?i)(?:^|[/\\_.-])(dev|test|stag|stg|prod|prd|qa|uat|sandbox|demo)(?:elopment|e|ing|uction)?(?:$|[/\\_.-])`)
 
 // ownsFolder reports whether the root is a unit, or its folder is named after the cluster's environment.
 func (s *survey) ownsFolder() bool {
@@ -187,7 +187,7 @@ func (s *survey) goesWith(file varFile, input string) bool {
 }
 
 var (
-	punctuation = regexp.MustCompile(`[^a-z0-9]+`)
+	punctuation = lazyregexp.New(`[^a-z0-9]+`)
 	longStage   = strings.NewReplacer(" development ", " dev ", " production ", " prod ", " staging ", " stage ")
 )
 

@@ -2,12 +2,12 @@ package source
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 
 	"github.com/akshift/akshift/internal/aks"
+	"github.com/akshift/akshift/internal/lazyregexp"
 	"github.com/akshift/akshift/internal/terraform/syntax"
 	"github.com/akshift/akshift/internal/xslices"
 )
@@ -29,7 +29,7 @@ func (in *instance) provider(name string) syntax.Expr {
 const azurermProvider = "azurerm"
 
 // subscriptionID leaves out the placeholder of all zeros.
-var subscriptionID = regexp.MustCompile(`(?i)^[0-]*[1-9a-f][0-9a-f-]*$`)
+var subscriptionID = lazyregexp.New(`(?i)^[0-]*[1-9a-f][0-9a-f-]*$`)
 
 // mayBeIn reports whether a resource may be in the subscription of an ID.
 func (in *instance) mayBeIn(id aks.ID) bool {

@@ -5,11 +5,12 @@ import (
 	"cmp"
 	"net/netip"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
+
+	"github.com/akshift/akshift/internal/lazyregexp"
 )
 
 const hidden = "(sensitive value)"
@@ -43,7 +44,7 @@ func Diff(path string, before, after []byte, public ...string) string {
 	return diff.String()
 }
 
-var loneComment = regexp.MustCompile(`^\s*((#|//|/\*).*\S)`)
+var loneComment = lazyregexp.New(`^\s*((#|//|/\*).*\S)`)
 
 // Redact returns a file for display. Every line keeps its number.
 //
@@ -71,7 +72,7 @@ func Redact(path string, src []byte, public ...string) []byte {
 type span struct{ start, end int }
 
 // textOfLine matches a line without the space around it.
-var textOfLine = regexp.MustCompile(`\S(?:.*\S)?`)
+var textOfLine = lazyregexp.New(`\S(?:.*\S)?`)
 
 // hide replaces what each line has of some spans, which do not overlap.
 func hide(src []byte, spans []span) (shown []byte) {
@@ -86,7 +87,7 @@ func hide(src []byte, spans []span) (shown []byte) {
 
 var (
 	editWords  = []string{"", "/", "true", "false", "null", "none", "kubenet", "azure", "overlay", "calico", "cilium", "systemassigned", "userassigned"}
-	resourceID = regexp.MustCompile(`(?i)^/subscriptions/[\w-]+(/[\pL\pN_.()-]+)*$`)
+	resourceID = lazyregexp.New(`(?i)^/subscriptions/[\w-]+(/[\pL\pN_.()-]+)*$`)
 )
 
 // aboutEdit reports whether a literal is of a kind that akshift's edits set, none of which is a secret.

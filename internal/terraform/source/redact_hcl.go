@@ -2,22 +2,22 @@ package source
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/akshift/akshift/internal/lazyregexp"
 	"github.com/akshift/akshift/internal/xslices"
 )
 
 const secretWords = `passw(or)?d|passphrase|secret|token|credential|connection.?string|sensitive`
 
 var (
-	secretName = regexp.MustCompile(`(?i)` + secretWords + `|keys?[_.-]?(data|value|pem|base64|b64)?$|(^|[_.-])(pass|pwd|pat|sas|psk)$`)
+	secretName = lazyregexp.New(`(?i)` + secretWords + `|keys?[_.-]?(data|value|pem|base64|b64)?$|(^|[_.-])(pass|pwd|pat|sas|psk)$`)
 	// secretText finds one inside a string or a comment: a setting, a login in a URL, a private key or a JSON web token.
-	secretText = regexp.MustCompile(`(?i)(` + secretWords + `|key|pwd|\bsig)[\w-]*\\?["']?[ \t]*[=:]|\S:\S+@|https?://[^\s/]+@|https?://\S*[A-Za-z0-9]{20}|\bBearer\s|PRIVATE KEY-----|\beyJ[\w-]+\.`)
+	secretText = lazyregexp.New(`(?i)(` + secretWords + `|key|pwd|\bsig)[\w-]*\\?["']?[ \t]*[=:]|\S:\S+@|https?://[^\s/]+@|https?://\S*[A-Za-z0-9]{20}|\bBearer\s|PRIVATE KEY-----|\beyJ[\w-]+\.`)
 	// valueNames are those that hold the value of a block or an object that is a secret as a whole.
 	valueNames = []string{"default", "type", "value", "data", "binary_data"}
 )

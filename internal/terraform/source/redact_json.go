@@ -4,13 +4,14 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"regexp"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/akshift/akshift/internal/lazyregexp"
 )
 
 // onlyReference matches a string that is one reference, as code in JSON and templates write it.
-var onlyReference = regexp.MustCompile(`^\$\{[A-Za-z_][\w-]*(\.[\w-]+)+\}$`)
+var onlyReference = lazyregexp.New(`^\$\{[A-Za-z_][\w-]*(\.[\w-]+)+\}$`)
 
 // literalsOfJSON finds what to hide in JSON.
 func literalsOfJSON(src []byte) (spans []span, ok bool) {

@@ -4,21 +4,22 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/akshift/akshift/internal/lazyregexp"
 )
 
 var (
 	// yamlProperties matches the anchor and the tag of a node, and all up to its content.
-	yamlProperties = regexp.MustCompile(`^(?:[&!]\S*\s+(?:#.*\s+)*)*`)
-	yamlQuoted     = regexp.MustCompile(`^(?:"(?:[^"\\]|\\(?s:.))*"|'(?:[^']|'')*')`)
-	yamlHeader     = regexp.MustCompile(`^[|>].*`)
+	yamlProperties = lazyregexp.New(`^(?:[&!]\S*\s+(?:#.*\s+)*)*`)
+	yamlQuoted     = lazyregexp.New(`^(?:"(?:[^"\\]|\\(?s:.))*"|'(?:[^']|'')*')`)
+	yamlHeader     = lazyregexp.New(`^[|>].*`)
 	// yamlRemark matches what is free text between scalars: that of a comment or a tag.
-	yamlRemark = regexp.MustCompile(`#.*|!\S*`)
+	yamlRemark = lazyregexp.New(`#.*|!\S*`)
 )
 
 // literalsOfYAML finds what to hide in YAML.

@@ -4,13 +4,13 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/akshift/akshift/internal/aks"
+	"github.com/akshift/akshift/internal/lazyregexp"
 	"github.com/akshift/akshift/internal/safefile"
 	"github.com/akshift/akshift/internal/xslices"
 )
@@ -59,9 +59,9 @@ func commonFolder(dir string, paths ...string) string {
 
 var (
 	generated    = []string{".git", ".terraform", ".terragrunt-cache", "node_modules"}
-	localSource  = regexp.MustCompile(`source"?\s*[=:]\s*"(\.[^"]*)"`)
-	remoteSource = regexp.MustCompile(`source"?\s*[=:]\s*"[^."][^"]*[^:/"]//([^?"]+)`)
-	variableName = regexp.MustCompile(`(?m)^\s*(?:variable\s+"?([\w-]+)|"variable")`)
+	localSource  = lazyregexp.New(`source"?\s*[=:]\s*"(\.[^"]*)"`)
+	remoteSource = lazyregexp.New(`source"?\s*[=:]\s*"[^."][^"]*[^:/"]//([^?"]+)`)
+	variableName = lazyregexp.New(`(?m)^\s*(?:variable\s+"?([\w-]+)|"variable")`)
 )
 
 // anyVariable is declared by code whose variables the index does not show: JSON, or a unit.

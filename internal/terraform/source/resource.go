@@ -2,7 +2,6 @@ package source
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -10,6 +9,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/akshift/akshift/internal/aks"
+	"github.com/akshift/akshift/internal/lazyregexp"
 )
 
 // The types of resource that can hold a cluster, or part of one.
@@ -65,7 +65,7 @@ func (in *instance) group() string {
 	return text(in.get("resource_group_name"))
 }
 
-var clusterWord = regexp.MustCompile(`(?i)aks|k8s|kubernetes|cluster|containerservice|network_?plugin`)
+var clusterWord = lazyregexp.New(`(?i)aks|k8s|kubernetes|cluster|containerservice|network_?plugin`)
 
 // mayHideCluster reports whether an instance calls a module that is not at hand, and whose names suggest a cluster.
 func (in *instance) mayHideCluster() bool {

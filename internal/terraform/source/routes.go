@@ -1,16 +1,16 @@
 package source
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/akshift/akshift/internal/aks"
+	"github.com/akshift/akshift/internal/lazyregexp"
 	"github.com/akshift/akshift/internal/xslices"
 )
 
 // managedTable matches the name that AKS gives the route table which it makes for kubenet.
-var managedTable = regexp.MustCompile(`(?i)aks-agentpool-.*-routetable`)
+var managedTable = lazyregexp.New(`(?i)aks-agentpool-.*-routetable`)
 
 // InRouteTable returns the resources and data sources in the cluster's deployment that are in the
 // route table which AKS keeps in the node resource group, or that need it.

@@ -4,11 +4,11 @@ import (
 	"bytes"
 	"maps"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/akshift/akshift/internal/editor"
+	"github.com/akshift/akshift/internal/lazyregexp"
 	"github.com/akshift/akshift/internal/xslices"
 )
 
@@ -19,23 +19,23 @@ import (
 const gap = `[\s="',][\s"',\\^\x60-]*`
 
 var (
-	commentLine = regexp.MustCompile(`(?m)^[ \t]*#.*`)
+	commentLine = lazyregexp.New(`(?m)^[ \t]*#.*`)
 
-	varOption      = regexp.MustCompile(`-var` + gap + `(\w[\w-]*)=`)
-	varFileOption  = regexp.MustCompile(`-var-file` + gap + `([^\s"',]+)`)
-	varEnvironment = regexp.MustCompile(`TF_VAR_(\w+)["']?\s*[=:]`)
+	varOption      = lazyregexp.New(`-var` + gap + `(\w[\w-]*)=`)
+	varFileOption  = lazyregexp.New(`-var-file` + gap + `([^\s"',]+)`)
+	varEnvironment = lazyregexp.New(`TF_VAR_(\w+)["']?\s*[=:]`)
 	// varLine matches a line of a var file, and varBlock the input in which a GitHub action takes such lines.
-	varLine  = regexp.MustCompile(`(?m)(?:^|["'])[ \t]*(\w[\w-]*)(?: *=|\\?":)`)
-	varBlock = regexp.MustCompile(`\bvariables: *\|`)
+	varLine  = lazyregexp.New(`(?m)(?:^|["'])[ \t]*(\w[\w-]*)(?: *=|\\?":)`)
+	varBlock = lazyregexp.New(`\bvariables: *\|`)
 
 	// varFileWrite matches a line that writes a var file which Terraform reads unasked, or keeps its
 	// path for later. Its groups are the command, and the file's folder and name.
-	varFileWrite = regexp.MustCompile(`(?im)([^=>-]>>?|(?:^|\s)\w+=|\b(?:cp|mv|ln|tee|sed|copy|(?:copy|move)-item|(?:set|add)-content|out-file)\s(?:.*\s)?)` +
+	varFileWrite = lazyregexp.New(`(?im)([^=>-]>>?|(?:^|\s)\w+=|\b(?:cp|mv|ln|tee|sed|copy|(?:copy|move)-item|(?:set|add)-content|out-file)\s(?:.*\s)?)` +
 		`[ "']*([^\s"'=>]*[/\\])?(terraform|[\w.-]+\.auto)\.tfvars(?:\.json)?(?:[\s"';]|$)`)
-	sampleCopy = regexp.MustCompile(`(?i)^(cp|mv|copy).*(` + sampleWord + `)`)
+	sampleCopy = lazyregexp.New(`(?i)^(cp|mv|copy).*(` + sampleWord + `)`)
 
 	// stateChoice matches the choice of a workspace, or of a state, by a variable that names the environment.
-	stateChoice = regexp.MustCompile(`(?i)(?:workspace (?:select|new) (?:-\S+ )*|-backend-config` + gap + `key=)[^\s$]*\$[({ ]*[\w.]*(env|environment|stage)(?:[^\w.]|\.tfstate|$)`)
+	stateChoice = lazyregexp.New(`(?i)(?:workspace (?:select|new) (?:-\S+ )*|-backend-config` + gap + `key=)[^\s$]*\$[({ ]*[\w.]*(env|environment|stage)(?:[^\w.]|\.tfstate|$)`)
 )
 
 // mayShowValues is a quick test of a file. One that is larger is data, or a program.
@@ -56,7 +56,7 @@ func (repo *repository) script(path string, src []byte) script {
 }
 
 // find returns the last place of each text that a pattern's first group matches.
-func (s script) find(pattern *regexp.Regexp) map[string]editor.Position {
+func (s script) find(pattern *lazyregexp.Regexp) map[string]editor.Position {
 	found, line, counted := map[string]editor.Position{}, 1, 0
 	for _, match := range pattern.FindAllStringSubmatchIndex(s.text, -1) {
 		line, counted = line+strings.Count(s.text[counted:match[2]], "\n"), match[2]

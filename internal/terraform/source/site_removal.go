@@ -2,13 +2,14 @@ package source
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/akshift/akshift/internal/lazyregexp"
 )
 
 // removal is an attribute, a block, a key or an item that goes. Its comments stay.
@@ -18,13 +19,13 @@ func (r removal) file() string { return r.Filename }
 
 var (
 	// restOfLine matches what may follow an entry that has its lines to itself. Its group is a comment.
-	restOfLine = regexp.MustCompile(`^[ \t]*,?[ \t]*((?:#|//)[^\r\n]*|/\*[^\r\n]*\*/)?[ \t]*(?:\r?\n|$)`)
-	nextComma  = regexp.MustCompile(`^\s*,[ \t]*`)
-	lastComma  = regexp.MustCompile(`,\s*$`)
-	emptyLine  = regexp.MustCompile(`^[ \t]*\r?\n`)
+	restOfLine = lazyregexp.New(`^[ \t]*,?[ \t]*((?:#|//)[^\r\n]*|/\*[^\r\n]*\*/)?[ \t]*(?:\r?\n|$)`)
+	nextComma  = lazyregexp.New(`^\s*,[ \t]*`)
+	lastComma  = lazyregexp.New(`,\s*$`)
+	emptyLine  = lazyregexp.New(`^[ \t]*\r?\n`)
 	// opening and closing match a line after or before which no empty one belongs.
-	opening = regexp.MustCompile(`(^|\n[ \t]*|[{\[])[ \t]*\r?\n$`)
-	closing = regexp.MustCompile(`^[ \t]*[}\]]|^$`)
+	opening = lazyregexp.New(`(^|\n[ \t]*|[{\[])[ \t]*\r?\n$`)
+	closing = lazyregexp.New(`^[ \t]*[}\]]|^$`)
 )
 
 func (r removal) set(src []byte, _ cty.Value) []byte {

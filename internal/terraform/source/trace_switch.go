@@ -2,19 +2,20 @@ package source
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/akshift/akshift/internal/lazyregexp"
 )
 
 // This file follows conditions, to the switches that select a value.
 
 // aboutNetwork matches the name of a switch that is there for the network. Any other, such as the
 // name of an environment, selects more than akshift can see.
-var aboutNetwork = regexp.MustCompile(`(?i)net|cni|plugin|policy|plane|overlay|cilium|calico|ebpf`)
+var aboutNetwork = lazyregexp.New(`(?i)net|cni|plugin|policy|plane|overlay|cilium|calico|ebpf`)
 
 // conditional follows the branch that is taken, then the switches, and then the other branch: a
 // value that is set there may be what the condition waits for.

@@ -1,7 +1,6 @@
 package syntax
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -9,6 +8,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/akshift/akshift/internal/lazyregexp"
 	"github.com/akshift/akshift/internal/xslices"
 )
 
@@ -78,7 +78,7 @@ func Object(b *Body) Expr {
 }
 
 var (
-	plainKey = regexp.MustCompile(`^[A-Za-z_][\w-]*$`)
+	plainKey = lazyregexp.New(`^[A-Za-z_][\w-]*$`)
 	// keywords are identifiers that cannot stand unquoted as a key.
 	keywords = []string{"for", "null", "true", "false"}
 )
