@@ -124,7 +124,7 @@ func fleetByCommit(b *byCommit, route, lifted string) {
 		b.Errorf("the second stage did not wait for the sync to be applied:\n%s", report)
 	}
 	b.commit()
-	if report := b.adoptAll(0, "--to "+route+" --manage"); !strings.Contains(report, "stay as they are") {
+	if report := b.adoptAll(0, "--to "+route+" --manage"); !strings.Contains(report, "stay unchanged") {
 		b.Errorf("the live objects were not verified:\n%s", report)
 	}
 	managed := b.commit()

@@ -51,7 +51,7 @@ func TestCodeFollowsTheMoveToAnIdentity(t *testing.T) {
 				// The second run finds the cluster there, and the code stale again.
 				w.write("aks/main.tf", stale)
 				printed := w.run(0, binary, append(args, "-o", format)...) + w.stderr
-				if strings.Contains(printed, "hunter2") || !strings.Contains(printed, "identity_ids") || strings.Contains(printed, "is not proved, as") {
+				if strings.Contains(printed, "hunter2") || !strings.Contains(printed, "identity_ids") || strings.Contains(printed, "could not be tested with a plan") {
 					t.Errorf("it prints the secret or no edit, or cannot prove that:\n%s", printed)
 				}
 				w.run(0, "terraform", "plan", "-detailed-exitcode")

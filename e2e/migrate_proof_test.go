@@ -72,7 +72,7 @@ var proofCases = map[string]proofCase{
 	},
 	"a wrong edit under prevent_destroy": {
 		before: func(m *team) { m.addToCluster("lifecycle { prevent_destroy = true }") }, after: plantWrongEdit,
-		exit: 1, code: finding.CodeNotQuiet, says: "(network_profile.0.network_plugin), which prevent_destroy stops",
+		exit: 1, code: finding.CodeNotQuiet, says: "(network_profile.0.network_plugin), blocked by prevent_destroy",
 	},
 	"stale code under prevent_destroy, and a pool that drifted": {
 		before: func(m *team) { m.addToCluster("lifecycle { prevent_destroy = true }") },
@@ -123,7 +123,7 @@ var proofCases = map[string]proofCase{
 			m.add(m.code, `resource "terraform_data" "name" { input = "sandbox" }`)
 			m.edit(m.code, `name                      = "sandbox"`, "name = terraform_data.name.output")
 		},
-		exit: 3, code: finding.NotChecked, says: "nothing else shows that " + teamCluster + " is that cluster",
+		exit: 3, code: finding.NotChecked, says: "nothing else confirms that " + teamCluster + " is that cluster",
 	},
 
 	// Ways to a false pass.
@@ -154,15 +154,15 @@ var proofCases = map[string]proofCase{
 	},
 	"a mistyped -target": {
 		after: intercept(`case " $* " in *" -refresh=false "*) set -- "$@" -target=azurerm_kubernetes_cluster.typo;; esac`),
-		exit:  3, code: finding.NotChecked, says: "the plan leaves " + teamCluster + " out",
+		exit:  3, code: finding.NotChecked, says: "the plan does not include " + teamCluster,
 	},
 	"a -target that hides the pools": {
 		after: intercept(`[ "$1" = plan ] && set -- "$@" -target=` + teamCluster),
-		exit:  3, code: finding.NotChecked, says: "the plan leaves " + teamPool + " out",
+		exit:  3, code: finding.NotChecked, says: "the plan does not include " + teamPool,
 	},
 	"drift since the last apply": {
 		quick: onlyTerraform, after: tagInAzure,
-		exit: 1, code: finding.CodeNotQuiet, says: "update " + teamCluster + " (tags). That was there before the edit.",
+		exit: 1, code: finding.CodeNotQuiet, says: "update " + teamCluster + " (tags). This drift existed before the edit.",
 	},
 	"an override that sorts later": {
 		programs: plain,
@@ -175,7 +175,7 @@ var proofCases = map[string]proofCase{
 		before: func(m *team) {
 			m.add(m.values, "generate \"backend\" {\npath = \"zzzzz_override.tf\"\nif_exists = \"overwrite\"\ncontents = <<EOF\nterraform {\nbackend \"http\" {\n"+m.backendConfig+"}\n}\nEOF\n}")
 		},
-		exit: 3, code: finding.NotChecked, says: "kept a backend of the code's own (http)",
+		exit: 3, code: finding.NotChecked, says: "still uses the code's own backend (http)",
 	},
 
 	// Other traps.
@@ -192,7 +192,7 @@ var proofCases = map[string]proofCase{
 	},
 	"a data source on the cluster": {
 		before: addCode("data \"azurerm_kubernetes_cluster\" \"self\" {\nname = \"sandbox\"\nresource_group_name = \"sandbox_group\"\n}"),
-		code:   finding.CodeReadsCluster, says: "that sandbox has now",
+		code:   finding.CodeReadsCluster, says: "that sandbox has before the migration",
 	},
 	"a data source that depends_on defers": {
 		after: func(m *team) {
@@ -204,7 +204,7 @@ var proofCases = map[string]proofCase{
 	},
 	"a broken data source elsewhere": {
 		after: addCode(failingRead),
-		exit:  3, code: finding.NotChecked, says: "Only the cluster and its pools are proved",
+		exit:  3, code: finding.NotChecked, says: "Only the cluster and its node pools were planned",
 	},
 	"a broken data source elsewhere, and a wrong edit": {
 		after: both(addCode(failingRead), plantWrongEdit),
@@ -240,7 +240,7 @@ var proofCases = map[string]proofCase{
 	},
 	"an encrypted state and plan, and drift": {
 		programs: onlyTofu, before: encrypt, after: tagInAzure,
-		exit: 1, code: finding.CodeNotQuiet, says: "That was there before the edit.",
+		exit: 1, code: finding.CodeNotQuiet, says: "This drift existed before the edit.",
 	},
 	"a scratch state that others could read": {
 		// The script fails any run that finds a folder of akshift's open to others.

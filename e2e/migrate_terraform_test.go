@@ -238,7 +238,7 @@ func TestRehearsalOfAFileRefusesTerragrunt(t *testing.T) {
 	t.Parallel()
 	m := newTeam(t, withTerragrunt)
 	m.run(2, binary, "migrate", m.save(m.cluster), "--to", "overlay", "--terraform", "infra", "--rehearse")
-	if _, err := os.Stat(filepath.Join(m.dir, "infra/.terragrunt-cache")); err == nil || !strings.Contains(m.stderr, "name the live cluster") {
+	if _, err := os.Stat(filepath.Join(m.dir, "infra/.terragrunt-cache")); err == nil || !strings.Contains(m.stderr, "give the live cluster's name") {
 		t.Errorf("it starts terragrunt, or says %s", m.stderr)
 	}
 }

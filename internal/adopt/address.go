@@ -143,7 +143,7 @@ func (e *editing) apply(ctx context.Context) (err error) {
 		return e.takeBack(err)
 	}
 	if len(summary.Imports) == 0 {
-		e.Progress.Done("the state holds everything already")
+		e.Progress.Done("everything is already in the state")
 		return nil
 	}
 	e.Progress.Done("planned: %s", summary)
@@ -171,7 +171,7 @@ func (e *editing) takeBack(cause error) error {
 	}
 	e.Edit.Edited = []string{}
 	if len(e.Edit.Files) > 0 && !errors.Is(cause, finding.ErrUnsafe) { // Run says so after a blocker.
-		e.Progress.Warn("put %s back as it was", e.Dir)
+		e.Progress.Warn("restored the original files in %s", e.Dir)
 	}
 	return cause
 }

@@ -39,8 +39,8 @@ func (j *Job) stateOfOthers(ctx context.Context, folder terraform.Folder) (terra
 	if err == nil || j.Apply {
 		return state, err
 	}
-	j.Note(finding.New(finding.NotChecked, j.Dir, "Its state may hold some of what --include imports, and was not read: %v.", err).
-		Fix("Run `terraform init` there, and give the cluster's name. Or pass --allow-unchecked: --apply refuses to import anything twice."))
+	j.Note(finding.New(finding.NotChecked, j.Dir, "The folder's state could not be read, and may already contain resources that --include imports: %v.", err).
+		Fix("Run `terraform init` in the folder, and give the live cluster's name instead of a file. Or pass --allow-unchecked: --apply refuses to import a resource twice."))
 	return terraform.State{}, nil
 }
 
@@ -60,7 +60,7 @@ func (j *Job) pullState(ctx context.Context) (_ terraform.State, err error) {
 	}
 	state, err := j.Program.State(ctx, j.Dir)
 	if err != nil {
-		err = fmt.Errorf("%w\nHave `%s init` and `%[2]s state pull` work in %s", err, j.Program.Name(), j.Dir)
+		err = fmt.Errorf("%w\nMake sure that `%s init` and `%[2]s state pull` work in %s", err, j.Program.Name(), j.Dir)
 	}
 	return state, err
 }

@@ -31,7 +31,7 @@ func (j *Job) replaceModule(ctx context.Context) (Code, error) {
 	}
 	state, err := j.pullState(ctx)
 	if err != nil {
-		return Code{}, fmt.Errorf("only the state says what the module made, and it cannot be read: %w", err)
+		return Code{}, fmt.Errorf("the state could not be read, and akshift needs it to list the module's resources: %w", err)
 	}
 	r, found, err := terraform.Replace(j.Cluster, terraform.ReplaceOptions{Root: j.Root, Call: call, Name: j.Name, State: state})
 	if err != nil {
@@ -68,14 +68,14 @@ func (j *Job) replacementCode(r *terraform.Replacement) (Code, error) {
 }
 
 func (j *Job) rehearseReplacement(ctx context.Context) error {
-	against := "a local model of " + j.Cluster.Name()
+	against := "a local simulator of " + j.Cluster.Name()
 	if j.Azure != nil {
 		against = "Azure"
 	}
 	j.Progress.Acting("planning a scratch copy of %s and its state with %s against %s", j.Dir, j.Program.Name(), against)
 	summary, found, err := j.Replacement.Rehearse(ctx, j.Program, j.Azure != nil)
 	if err != nil {
-		return fmt.Errorf("the code without the module cannot be planned, so nothing was written: %w", err)
+		return fmt.Errorf("the plan of the code without the module failed, so nothing was written: %w", err)
 	}
 	j.Rehearsal = &summary
 	return j.Check(found, nil)
@@ -112,7 +112,7 @@ func (j *Job) applyReplacement(ctx context.Context, written *safefile.Batch) (er
 	if j.Replacement.Backup, err = j.StateDir.BackUp(j.ID, state.Raw); err != nil {
 		return err
 	}
-	j.Progress.Done("backed the state up in %s", j.Replacement.Backup)
+	j.Progress.Done("backed up the state to %s", j.Replacement.Backup)
 	if err := plan.Apply(ctx); err != nil {
 		return err
 	}

@@ -29,23 +29,25 @@ func newAdopt(a *app) *cobra.Command {
 	o := &adoptCommand{command: command{app: a}}
 	o.cmd = &cobra.Command{
 		Use:   "adopt CLUSTER... --to TARGET",
-		Short: "Write code that takes over a running cluster and changes nothing",
-		Long: `Write code for a cluster, its pools and its children, and report each setting
-that the code does not hold. The report also names what is around the cluster,
-such as its identities and role assignments, and --include adopts that too.
+		Short: "Generate Terraform or manifests for a running cluster, without changing it",
+		Long: `Generate code for a cluster, its node pools and its other child resources, and
+report each setting that the code does not manage. The report also lists related
+resources, such as managed identities and role assignments. --include adopts
+those too.
 
 ` + summaries(target.All) + `
 
-The operator's objects start on skip, so that it only reads. --manage lets it
-write, once it is sure that this changes nothing.
+With ASO or CAPZ, the objects start with the reconcile policy skip, so the
+operator only reads from Azure. --manage lets the operator write, after akshift
+has verified that its first write changes nothing.
 
 Without --dir the code goes to standard output, and the report to standard error.
 If there is a blocker, nothing is written and the exit code is 1. Several clusters
 each get a folder in --dir.`,
-		Example: `  # Write Terraform, and plan it against a local model of the cluster
+		Example: `  # Generate Terraform, and plan it against a local simulator of the cluster
   akshift adopt rg-payments-prod/payments-prod --to terraform --dir infra --rehearse
 
-  # Import for real, with everything that belongs to the cluster
+  # Import the cluster and all its related resources into the state
   akshift adopt rg-payments-prod/payments-prod --to terraform --dir infra --include all --apply
 
   # Have Cluster API observe the cluster, and later manage it
@@ -55,10 +57,10 @@ each get a folder in --dir.`,
 	}
 	cmd, flags := o.cmd, o.cmd.Flags()
 	o.to.declare(cmd, "to", "the `TARGET` that will manage the cluster", target.All)
-	flags.StringVar(&o.opts.Dir, "dir", "", "write the code into this `FOLDER`, which may hold other code")
+	flags.StringVar(&o.opts.Dir, "dir", "", "write the code into this `FOLDER`, which may contain other code")
 	flags.StringVar(&o.opts.Name, "name", "", "the cluster's `NAME` in the code, by default its name in Azure")
 	flags.BoolVar(&o.opts.Force, "force", false, "overwrite files whose content differs")
-	flags.BoolVar(&o.opts.Rehearse, "rehearse", false, "plan the code with your terraform or tofu against a local model of the cluster")
+	flags.BoolVar(&o.opts.Rehearse, "rehearse", false, "plan the code with your terraform or tofu against a local simulator of the cluster")
 	o.parts.declare(cmd)
 	o.consent.declare(cmd, "import into the state of --dir, or apply the objects to the management cluster")
 	o.terraform.declare(cmd, &o.opts)
@@ -73,7 +75,7 @@ each get a folder in --dir.`,
 
 func (o *adoptCommand) check(args []string) error {
 	if o.to.Name == "" {
-		return usagef("say with --to what will manage the cluster, such as --to terraform")
+		return usagef("--to is required: name the tool that will manage the cluster, such as --to terraform")
 	}
 	return cmp.Or(
 		o.source.check(args),

@@ -32,7 +32,7 @@ func (o *adoptCommand) reportEdit(w *ui.Writer, r adopt.Result) {
 		w.Diff(edit.Diff)
 	}
 	if edit.Entry != "" {
-		w.Heading("The entry that for_each must give")
+		w.Heading("The entry to add to for_each")
 		writeList(w, strings.Split(strings.TrimSpace(edit.Entry), "\n"))
 	}
 	if len(r.Imports) > 0 {
@@ -50,7 +50,7 @@ func (o *adoptCommand) reportEdit(w *ui.Writer, r adopt.Result) {
 	w.Findings(r.Findings)
 	if r.Rehearsal != nil {
 		w.Heading("Rehearsal: %s", r.Rehearsal)
-		against := "a model of the cluster, not what Azure will accept"
+		against := "a local simulator. It does not show what Azure will accept"
 		if o.source.client != nil {
 			against = "Azure, with a copy of the state"
 		}
@@ -81,11 +81,11 @@ func editConclusion(r adopt.Result) string {
 	case len(r.Edit.Edited) == 0 && (r.Edit.Diff != "" || r.Findings.Has(finding.Blocker)):
 		return "Nothing was written."
 	case r.Plan != nil:
-		return edited + " The state holds " + r.ID.Name() + " as " + r.Edit.Address + "."
+		return edited + " The state now has " + r.ID.Name() + " as " + r.Edit.Address + "."
 	case len(r.Edit.Remaining) > 0:
-		return edited + " Its plan is more than imports, so --apply will refuse it."
+		return edited + " The plan would do more than import, so --apply will refuse it."
 	case r.Findings.Err() != nil:
-		return edited + " Settle the findings before you apply."
+		return edited + " Resolve the findings before you apply."
 	}
 	return edited + " Next: review the code, then run the same command with --apply."
 }

@@ -76,10 +76,10 @@ func (o *adoptCommand) viewTree(result batch, liveVerified bool) {
 	case len(written) == 0:
 		o.Out.Heading("Nothing was written.")
 	case o.operator.Manage && !liveVerified:
-		o.Out.Heading("Next: commit %s. The operator writes once it is applied.", o.opts.Dir)
+		o.Out.Heading("Next: commit %s. The operator starts writing to Azure once the manifests are applied.", o.opts.Dir)
 		o.Out.Prose("", notLiveVerified)
 	case o.operator.Manage:
-		o.Out.Heading("Next: commit %s. The operator writes once it is applied, and the clusters stay as they are.", o.opts.Dir)
+		o.Out.Heading("Next: commit %s. The operator starts writing to Azure once the manifests are applied, and the clusters stay unchanged.", o.opts.Dir)
 	default:
 		o.nextForTree(o.Out)
 	}
@@ -88,7 +88,7 @@ func (o *adoptCommand) viewTree(result batch, liveVerified bool) {
 // nextForTree says what follows the first stage in the folder of a fleet.
 func (o *adoptCommand) nextForTree(w *ui.Writer) {
 	if o.to.Route.WritesAtOnce() {
-		w.Heading("Next: review %s. CAPZ writes as soon as it is applied.", o.opts.Dir)
+		w.Heading("Next: review %s. CAPZ writes to Azure as soon as the manifests are applied.", o.opts.Dir)
 		return
 	}
 	w.Heading("Next: review %s and commit it. Once the objects are ready, run the same command with --manage.", o.opts.Dir)

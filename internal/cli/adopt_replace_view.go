@@ -23,7 +23,7 @@ func (o *adoptCommand) presentReplacement(r adopt.Result) {
 func (o *adoptCommand) reportReplacement(w *ui.Writer, r adopt.Result) {
 	replacement, blocked := r.Replacement, r.Findings.Err() != nil
 	if replacement.Done() {
-		w.Heading("The state holds %s as a plain resource, and nothing under %s. There is nothing to do.", r.ID.Name(), replacement.Module)
+		w.Heading("The state already has %s as a plain resource, and has nothing under %s. There is nothing to do.", r.ID.Name(), replacement.Module)
 		return
 	}
 	if !blocked {
@@ -40,7 +40,7 @@ func (o *adoptCommand) reportReplacement(w *ui.Writer, r adopt.Result) {
 	if r.Rehearsal != nil {
 		w.Heading("Rehearsal: %s", tally(r.Rehearsal))
 		if o.source.client == nil {
-			w.Prose("  ", "This is what %s plans for the new resources alone, against a model of the cluster.", r.Program.Name())
+			w.Prose("  ", "This is what %s plans for the new resources only, against a local simulator.", r.Program.Name())
 		}
 	}
 	if r.Plan != nil {
@@ -50,14 +50,14 @@ func (o *adoptCommand) reportReplacement(w *ui.Writer, r adopt.Result) {
 	case blocked:
 		w.Heading("Nothing was written.")
 	case r.Applied:
-		w.Heading("%s has left %s, and is unchanged in Azure.", r.ID.Name(), replacement.Module)
+		w.Heading("%s was moved out of %s, and is unchanged in Azure.", r.ID.Name(), replacement.Module)
 	default:
 		w.Heading("Next: review the code, then run the same command with --apply.")
 		if r.Rehearsal == nil {
-			w.Prose("  ", "No plan has been made of it yet. --rehearse makes one.")
+			w.Prose("  ", "The new code has not been planned yet. Add --rehearse to plan it.")
 		}
 		if len(replacement.Providers) > 0 {
-			w.Prose("  ", "That apply still needs these providers, so keep their settings until then: %s.", strings.Join(replacement.Providers, ", "))
+			w.Prose("  ", "The apply still needs these providers, so keep their configuration until then: %s.", strings.Join(replacement.Providers, ", "))
 		}
 	}
 }
@@ -79,16 +79,16 @@ func writeFates(w *ui.Writer, r adopt.Result, imports []terraform.Import) {
 		}
 	}
 	if len(forgotten) > 0 {
-		w.Heading("Forgotten, and not destroyed: %d", len(forgotten))
+		w.Heading("Removed from the state, and not destroyed: %d", len(forgotten))
 	}
 	for _, alike := range groupBy(forgotten, func(in terraform.Instance) string { return in.Reason }) {
 		writeList(w, xslices.Map(alike, inModule))
 		w.Prose("    ", "%s", alike[0].Reason)
 	}
 	if len(imports) > 0 {
-		w.Heading("Imported, as this state lacks them: %d", len(imports))
+		w.Heading("Imported, because they are not in this state: %d", len(imports))
 		writeList(w, xslices.Map(imports, func(i terraform.Import) string { return i.Address }))
-		w.Prose("    ", "If another state holds one, take its resource and import blocks out before you apply.")
+		w.Prose("    ", "If another state manages one of these, delete its resource and import blocks before you apply.")
 	}
 }
 

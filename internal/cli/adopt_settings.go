@@ -35,11 +35,11 @@ func writeUnmanaged(w *ui.Writer, unmanaged []azurerm.Setting) {
 func fate(s azurerm.Setting) string {
 	switch s.Effect {
 	case azurerm.Kept:
-		return "A later apply keeps:"
+		return "A later apply keeps these settings:"
 	case azurerm.KeptUntil:
-		return "A later apply leaves out, if it changes " + s.Until + ":"
+		return "A later apply omits these settings if it changes " + s.Until + ":"
 	}
-	return "Any later update leaves out, and Azure may reset:"
+	return "Any later update omits these settings, and Azure may reset them:"
 }
 
 // property names a setting, or the array that it is in.

@@ -24,8 +24,8 @@ type partsFlags struct{ included, owned []aks.Part }
 
 func (f *partsFlags) declare(cmd *cobra.Command) {
 	all := slices.Concat([]aks.Part{partGroup, partNetwork}, surroundings.Parts, []aks.Part{partAll})
-	someOf(cmd, &f.included, "include", "also adopt these `PARTS`", all...)
-	someOf(cmd, &f.owned, "own", "with capz-legacy, also let CAPZ own, and so delete, these `PARTS`", partGroup, partNetwork)
+	someOf(cmd, &f.included, "include", "also adopt these related resources, as a list of `PARTS`", all...)
+	someOf(cmd, &f.owned, "own", "with capz-legacy, let CAPZ own these `PARTS`, which it then deletes with the cluster", partGroup, partNetwork)
 }
 
 func (f *partsFlags) check(o *adoptCommand) error {
@@ -35,7 +35,7 @@ func (f *partsFlags) check(o *adoptCommand) error {
 		case !o.to.Terraform:
 			return usagef("--include %s is only for --to terraform", part)
 		case o.opts.Address != "":
-			return usagef("--include %s is only for new code, and not with --address", part)
+			return usagef("--include %s is only for new code, and cannot be used with --address", part)
 		}
 	}
 	return only(o.cmd, o.opts.ReplaceModule == "", "new code, and not with --replace-module", "include")
@@ -51,12 +51,12 @@ func (f *partsFlags) set(opts *adopt.Options) {
 func writeSurroundings(w *ui.Writer, items []surroundings.Item) {
 	adopted := xslices.Filter(items, func(i surroundings.Item) bool { return i.Adopted })
 	if len(adopted) > 0 {
-		w.Heading("Adopted with the cluster: %s", ui.Count(len(adopted), "resource"))
+		w.Heading("Adopted with the cluster: %s", ui.Count(len(adopted), "related resource"))
 		writeDescriptions(w, "  ", adopted)
 	}
 	left := xslices.Filter(items, func(i surroundings.Item) bool { return !i.Adopted })
 	if len(left) > 0 {
-		w.Heading("Not adopted: %s around the cluster", ui.Count(len(left), "resource"))
+		w.Heading("Not adopted: %s", ui.Count(len(left), "related resource"))
 	}
 	adoptable := func(i surroundings.Item) bool { return i.Part != "" }
 	left = slices.Concat(xslices.Filter(left, adoptable), slices.DeleteFunc(slices.Clone(left), adoptable))

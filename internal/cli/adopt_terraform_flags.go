@@ -16,7 +16,7 @@ type terraformFlags struct{ codeFlags }
 
 func (f *terraformFlags) declare(cmd *cobra.Command, opts *adopt.Options) {
 	flags := cmd.Flags()
-	flags.StringVar(&opts.Address, "address", "", "adopt into the resource at this `ADDRESS` of your code in --dir, and edit its inputs")
+	flags.StringVar(&opts.Address, "address", "", "import into the resource at this `ADDRESS` in your existing code in --dir, and edit its inputs")
 	flags.StringVar(&opts.ReplaceModule, "replace-module", "", "edit your code in --dir to replace the call of Azure/aks/azurerm at this `ADDRESS` with plain resources")
 	f.declareInputs(cmd, "--dir")
 	cmd.MarkFlagsMutuallyExclusive("address", "replace-module")
@@ -29,9 +29,9 @@ func (f *terraformFlags) check(o *adoptCommand) error {
 	case !o.to.Terraform:
 		return only(o.cmd, false, "--to terraform", "rehearse", "terraform-bin", "address", "replace-module", "var-file", "var")
 	case o.consent.apply && f.Dir == "":
-		return usagef("--apply needs --dir, the folder whose state will hold the cluster")
+		return usagef("--apply needs --dir, the folder whose state the cluster is imported into")
 	case edits && f.Dir == "":
-		return usagef("say with --dir in which folder you run terraform plan")
+		return usagef("--dir is required: give the folder in which you run terraform plan")
 	case edits && !safefile.IsFolder(f.Dir):
 		return fmt.Errorf("there is no folder %s: give --dir the folder in which you run terraform plan", f.Dir)
 	}

@@ -70,7 +70,7 @@ func (o *adoptCommand) reportTerraform(w *ui.Writer, r adopt.Result) {
 	w.Findings(r.Findings)
 	if r.Rehearsal != nil {
 		w.Heading("Rehearsal: %s", r.Rehearsal)
-		w.Prose("  ", "This is what %s plans against a model of the cluster, not what Azure will accept.", r.Program.Name())
+		w.Prose("  ", "This is what %s plans against a local simulator. It does not show what Azure will accept.", r.Program.Name())
 	}
 	if r.Plan != nil {
 		w.Heading("Plan: %s", r.Plan)

@@ -20,7 +20,7 @@ import (
 type terraformFlag string
 
 func (f *terraformFlag) declare(cmd *cobra.Command) {
-	cmd.Flags().StringVar((*string)(f), "terraform-bin", "", "the `PROGRAM` to run, by default terraform, or else tofu")
+	cmd.Flags().StringVar((*string)(f), "terraform-bin", "", "the `PROGRAM` to run, by default terraform, or tofu if terraform is not installed")
 }
 
 func (f terraformFlag) finder(a *app) func() (terraform.Program, error) {
@@ -37,7 +37,7 @@ type codeFlags struct {
 func (c *codeFlags) declare(cmd *cobra.Command, usage string) {
 	flags := cmd.Flags()
 	flags.StringVar(&c.Dir, "terraform", "", usage)
-	flags.BoolVar(&c.write, "write", false, "edit the code and touch nothing else, for a pull request")
+	flags.BoolVar(&c.write, "write", false, "only edit the code, for a pull request; change nothing else")
 	c.declareInputs(cmd, "that code")
 }
 
@@ -66,7 +66,7 @@ func (c *codeFlags) check(apply bool) error {
 func (c *codeFlags) checkInputs() error {
 	for i, entry := range c.Vars {
 		if key, _, ok := strings.Cut(entry, "="); !ok || !hclsyntax.ValidIdentifier(key) {
-			return usagef("--var number %d is not KEY=VALUE; it is not shown, as it may be a secret", i+1)
+			return usagef("--var number %d is not KEY=VALUE; it is not shown, because it may be a secret", i+1)
 		}
 	}
 	for i, path := range c.VarFiles {
@@ -98,8 +98,8 @@ type clusterCodeFlags struct {
 
 func (c *clusterCodeFlags) declare(cmd *cobra.Command, usage string) {
 	c.codeFlags.declare(cmd, usage)
-	cmd.Flags().StringVar(&c.Manifests, "manifests", "", "the `FOLDER` of the cluster's ASO or CAPZ manifests, in the place of --terraform")
-	cmd.Flags().StringVar(&c.path, "code", "", "a YAML `FILE` that says where each cluster's code is, in the place of --terraform")
+	cmd.Flags().StringVar(&c.Manifests, "manifests", "", "the `FOLDER` of the cluster's ASO or CAPZ manifests, instead of --terraform")
+	cmd.Flags().StringVar(&c.path, "code", "", "a YAML `FILE` that says where each cluster's code is, instead of --terraform")
 }
 
 func (c *clusterCodeFlags) check(cmd *cobra.Command, apply bool) (err error) {
@@ -113,7 +113,7 @@ func (c *clusterCodeFlags) check(cmd *cobra.Command, apply bool) (err error) {
 	case c.Manifests != "" && !safefile.IsFolder(c.Manifests):
 		return fmt.Errorf("there is no folder %s: give --manifests the folder that is applied for this cluster", c.Manifests)
 	case c.path != "" && (c.Dir != "" || len(c.VarFiles)+len(c.Vars) > 0):
-		return usagef("--code holds each cluster's folder, var files and variables: drop --terraform, --var-file and --var")
+		return usagef("--code already gives each cluster's folder, var files and variables: drop --terraform, --var-file and --var")
 	case c.write && !c.given():
 		return usagef("--write needs --terraform, --manifests or --code")
 	}

@@ -31,15 +31,17 @@ func newRelease(a *app) *cobra.Command {
 	o := &releaseCommand{command: command{app: a}}
 	o.cmd = &cobra.Command{
 		Use:   "release CLUSTER --from MANAGER",
-		Short: "Make Terraform, ASO or Cluster API let go of a cluster, and leave Azure alone",
-		Long: `Show how a manager would let go of a cluster, and with --apply do it. Azure gets
-no write.
+		Short: "Stop managing a cluster with Terraform, ASO or Cluster API, without deleting it",
+		Long: `Show how a cluster would be removed from Terraform, ASO or Cluster API, and with
+--apply remove it. release never writes to Azure, so the cluster keeps running.
 
-In Terraform, removed blocks take the place of the cluster and its children.
---write makes that edit alone, for a pull request. In Kubernetes, every object
-of the operator is put on skip and read back before anything is deleted. It stops
-if Flux, Argo CD or a ClusterClass would put the objects or their policy back.`,
-		Example: `  # See the edit, then make it and have the state forget the cluster
+In Terraform, akshift replaces the cluster and its child resources with removed
+blocks. --write makes only that edit, for a pull request.
+
+With ASO or Cluster API, akshift sets the reconcile policy of every object to
+skip and reads it back before it deletes any object. It stops if Flux, Argo CD or
+a ClusterClass would recreate the objects or restore their policy.`,
+		Example: `  # See the edit, then make it and remove the cluster from the state
   akshift release rg-payments-prod/payments-prod --from terraform --terraform infra
   akshift release rg-payments-prod/payments-prod --from terraform --terraform infra --apply
 
@@ -50,12 +52,12 @@ if Flux, Argo CD or a ClusterClass would put the objects or their policy back.`,
 	}
 	cmd := o.cmd
 	releasable := xslices.Filter(target.All, func(t target.Target) bool { return t.Release != nil })
-	o.from.declare(cmd, "from", "the `MANAGER` that is to let go", releasable)
+	o.from.declare(cmd, "from", "the `MANAGER` to release the cluster from", releasable)
 	cmd.Flags().StringVarP(&o.namespace, "namespace", "n", "", "look only in this `NAMESPACE`")
-	o.code.declare(cmd, "the `FOLDER` of the Terraform code that holds the cluster")
+	o.code.declare(cmd, "the `FOLDER` of the Terraform code that manages the cluster")
 	o.kube.declare(cmd, "the management cluster, by default the current one")
 	o.pace.declare(cmd, 2*time.Second, 10*time.Minute, "the operators")
-	o.consent.declare(cmd, "let go")
+	o.consent.declare(cmd, "release the cluster")
 	o.accept.declare(cmd)
 	o.output.declare(cmd)
 	o.source.declare(a, cmd)
@@ -65,9 +67,9 @@ if Flux, Argo CD or a ClusterClass would put the objects or their policy back.`,
 func (o *releaseCommand) check(args []string) error {
 	switch {
 	case o.from.Name == "":
-		return usagef("say with --from what manages the cluster, such as --from terraform")
+		return usagef("--from is required: name the tool that manages the cluster, such as --from terraform")
 	case o.from.Terraform && o.code.Dir == "":
-		return usagef("say with --terraform which folder holds the cluster")
+		return usagef("--terraform is required: give the folder of the code that manages the cluster")
 	}
 	return cmp.Or(only(o.cmd, o.from.Terraform, "--from terraform", "terraform", "write"), only(o.cmd, o.from.Route != nil, "ASO and CAPZ", "namespace"),
 		o.code.check(o.consent.apply), o.pace.check(), o.consent.check(o.app, args))
@@ -101,7 +103,7 @@ func (o *releaseCommand) present(r release.Result) {
 		w.Diff(r.Terraform.Diff)
 	}
 	if len(r.Objects) > 0 {
-		w.Heading("To delete in the context %s, once the operator only reads:", r.Context)
+		w.Heading("To delete in the context %s, after setting the reconcile policy to skip:", r.Context)
 		writeList(w, r.Objects)
 		if o.consent.apply && !o.consent.yes && !r.Stopped() { // Warnings belong before the question.
 			o.Err.Findings(r.Findings)
@@ -115,11 +117,11 @@ func (o *releaseCommand) view(r release.Result) {
 	case r.Released:
 		o.Out.Heading("%s is released, and unchanged in Azure.", r.ID.Name())
 	case len(r.Edited) > 0 && r.Findings.Contains(finding.ReferenceRemains):
-		o.Out.Heading("The code is edited, and cannot be planned until those references are gone.")
+		o.Out.Heading("The code is edited. It cannot be planned until you remove the references listed above.")
 	case len(r.Edited) > 0:
-		o.Out.Heading("The code is edited, and the state is not. The next apply of that code lets go, as does this command with --apply in the place of --write.")
+		o.Out.Heading("The code is edited, and the state is unchanged. To release the cluster, apply the code, or run this command with --apply instead of --write.")
 	case r.Holds && o.code.write && !r.Stopped():
-		o.Out.Heading("The code needs no edit. Next: run the same command with --apply in the place of --write.")
+		o.Out.Heading("The code needs no edit. Next: run the same command with --apply instead of --write.")
 	case r.Holds && !o.consent.apply && !r.Stopped():
 		o.Out.Heading("Next: run the same command with --apply.")
 	}

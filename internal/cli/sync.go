@@ -39,34 +39,36 @@ func newSync(a *app) *cobra.Command {
 	o := &syncCommand{command: command{app: a}}
 	o.cmd = &cobra.Command{
 		Use:   "sync CLUSTER... --terraform DIR",
-		Short: "Make existing code match the live cluster",
-		Long: `List each setting in which the code and the cluster differ, with what applying
-the stale code would do, and show the edit that makes the code agree. Azure gets
-no write. A cluster file and the code are enough: no login, init or state.
+		Short: "Detect drift, and edit existing code to match the live cluster",
+		Long: `List each setting that has drifted between the code and the cluster, say what
+applying the stale code would do, and show the edit that makes the code match.
+sync never writes to Azure. With a cluster file it needs no login, no terraform
+init and no state.
 
---write makes the smallest edit, where a person would make it. It leaves alone
-what is meant to float, writes no secret, and changes no other cluster.
+--write makes the smallest edit, where a person would make it. It does not pin
+values that Azure changes by itself, such as an autoscaled node count. It writes
+no secret, and changes no other cluster.
 
-The exit code is 0 for no drift, 1 for drift that would do harm, and 3 for other
-drift or an open question. After --write it is about the drift that remains.`,
+The exit code is 0 for no drift, 1 for harmful drift, and 3 for other drift or a
+value that could not be compared. With --write, only the remaining drift counts.`,
 		Example: `  # See the drift, or check for it every night
   akshift sync rg-payments-prod/payments-prod --terraform infra --var-file prod.tfvars
 
-  # Prove the edit with a real plan, and make it
+  # Test the edit with a real plan, then write it
   akshift sync rg-payments-prod/payments-prod --terraform infra --rehearse --write
 
-  # Take the version and one pool, and leave the rest
+  # Update only the Kubernetes version and the node pool "batch"
   akshift sync rg-payments-prod/payments-prod --manifests clusters/payments --only kubernetesVersion --only batch --write
 
-  # A fleet, with the body of a pull request
+  # Update several clusters, and print a pull request description
   akshift sync --tag team=web --code code.yaml --write -o markdown`,
 		RunE: a.runs(o.run),
 	}
 	flags := o.cmd.Flags()
 	o.code.declare(o.cmd, "the `FOLDER` of the cluster's Terraform code")
-	flags.StringArrayVar(&o.only, "only", nil, "edit only the attribute, property or pool at this `PATH`; can be repeated")
-	flags.BoolVar(&o.rehearse, "rehearse", false, "prove the edit on a copy of the code, with a real plan or with verify")
-	o.consent.declare(o.cmd, "write the edit, prove it, and bring Terraform's state up to date after a backup")
+	flags.StringArrayVar(&o.only, "only", nil, "edit only the attribute, property or node pool at this `PATH`; can be repeated")
+	flags.BoolVar(&o.rehearse, "rehearse", false, "test the edit on a copy of the code: Terraform with a real plan, manifests with verify")
+	o.consent.declare(o.cmd, "write the edit, test it, then back up and refresh the Terraform state")
 	o.accept.declare(o.cmd)
 	o.accept.declareAllowUnchecked(o.cmd)
 	o.output.declare(o.cmd, formatMarkdown)

@@ -54,7 +54,7 @@ func (o *syncCommand) present(r drift.Result) {
 
 func settingOf(d editor.Drift) string { return cmp.Or(d.Attribute, "the whole resource") }
 
-func whyNoEdit(d editor.Drift) string { return cmp.Or(d.Why, "--only does not name it.") }
+func whyNoEdit(d editor.Drift) string { return cmp.Or(d.Why, "--only does not select this setting.") }
 
 func inexpressible(s editor.LeftAlone) bool { return s.Reason == editor.Inexpressible }
 
@@ -88,7 +88,7 @@ func (o *syncCommand) writeOutcome(m memberSync) {
 func syncDetails(r drift.Result) (all []string) {
 	if floating := slices.DeleteFunc(slices.Clone(r.LeftAlone), inexpressible); len(floating) > 0 {
 		names := xslices.Unique(xslices.Map(floating, func(s editor.LeftAlone) string { return s.Setting }))
-		all = append(all, "Left alone, as they float or are secret: "+ui.Some(names, 6, ", and %d more, which `-o json` lists")+".")
+		all = append(all, "Not compared, because they are ignored, secret or changed by Azure itself: "+ui.Some(names, 6, ", and %d more, which `-o json` lists")+".")
 	}
 	if r.Rehearsal != nil {
 		all = append(all, fmt.Sprintf("Rehearsal with the edit: %s.", r.Rehearsal))
@@ -96,12 +96,12 @@ func syncDetails(r drift.Result) (all []string) {
 	if r.Proof == nil {
 		return all
 	}
-	all = append(all, fmt.Sprintf("Proof: %s.", r.Proof.Plan))
+	all = append(all, fmt.Sprintf("Plan after the edit: %s.", r.Proof.Plan))
 	if r.Proof.ImportFile != "" {
 		all = append(all, fmt.Sprintf(importPending, r.Proof.ImportFile))
 	}
 	if r.Proof.Backup != "" {
-		all = append(all, "The state is up to date. The one before is in "+r.Proof.Backup+".")
+		all = append(all, "The state is up to date. The previous state is backed up in "+r.Proof.Backup+".")
 	}
 	return all
 }
@@ -134,10 +134,10 @@ func (o *syncCommand) conclusion(m memberSync) string {
 		sentences = append(sentences, "Not compared.")
 	}
 	if n := others.Count(finding.Blocker) + others.Count(finding.Unchecked); n > 0 {
-		sentences = append(sentences, ui.Count(n, "finding")+" to settle.")
+		sentences = append(sentences, ui.Count(n, "finding")+" to resolve.")
 	}
 	if m.Diff != "" && len(m.Edited) == 0 {
-		sentences = append(sentences, "--write makes the edit.")
+		sentences = append(sentences, "Add --write to make the edit.")
 	}
 	return strings.Join(sentences, " ")
 }

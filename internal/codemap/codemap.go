@@ -73,7 +73,7 @@ func (f *File) Locate(clusters []aks.ID) (Locations, error) {
 			return nil, f.errorAt(f.entries[at[1]].line, "%s has an entry on line %d too: keep one of them", id.Short(), e.line)
 		}
 		if other, ok := taken[at[0]]; ok {
-			return nil, f.errorAt(e.line, "%s names both %s and %s: give each an entry, by its resource ID", e.cluster, other, id)
+			return nil, f.errorAt(e.line, "%s matches both %s and %s: give each cluster its own entry, keyed by its resource ID", e.cluster, other, id)
 		}
 		found[id.Key()], taken[at[0]] = e.Location, id
 	}

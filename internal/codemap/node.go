@@ -30,7 +30,7 @@ func (r *reader) pairs(node *yaml.Node, what string, normal func(string) string)
 		key := both[0]
 		switch line, repeated := lines[normal(key.Value)]; {
 		case key.ShortTag() == "!!merge":
-			r.fail(key, "akshift does not read `<<`: write the keys out, or use an alias for a whole value")
+			r.fail(key, "akshift does not support the merge key `<<`: write the keys out, or use an alias for a whole value")
 		case repeated:
 			name, _, _ := strings.Cut(key.Value, "=")
 			r.fail(key, "%s is on line %d too: keep one of them", name, line)
@@ -46,7 +46,7 @@ func (r *reader) fields(node *yaml.Node, what string, known ...string) map[strin
 	values := map[string]*yaml.Node{}
 	for _, p := range r.pairs(node, what, strings.TrimSpace) {
 		if values[p.key.Value] = p.value; !slices.Contains(known, p.key.Value) {
-			r.fail(p.key, "%s takes no key %q: choose from %s", what, p.key.Value, strings.Join(known, ", "))
+			r.fail(p.key, "%s has an unknown key %q: choose from %s", what, p.key.Value, strings.Join(known, ", "))
 		}
 	}
 	return values
@@ -68,7 +68,7 @@ func (r *reader) items(node *yaml.Node, what string) []*yaml.Node {
 func (r *reader) word(node *yaml.Node, what string) string {
 	value := resolved(node)
 	if value.Kind != yaml.ScalarNode || isNull(value) || strings.TrimSpace(value.Value) == "" {
-		r.fail(node, "%s is not a name: give it one value", what)
+		r.fail(node, "%s must be a single, non-empty value", what)
 		return ""
 	}
 	return value.Value

@@ -68,7 +68,7 @@ func parse(path string) (*yaml.Node, error) {
 			return nil, fmt.Errorf("%s is not YAML (%s): indent with spaces, and put quotes around a value with punctuation in it", path, cause)
 		case isNull(document.Content[0]):
 		case len(documents) > 0:
-			return nil, fmt.Errorf("%s:%d: a second document starts here: list all clusters in the first", path, document.Line)
+			return nil, fmt.Errorf("%s:%d: a second YAML document starts here: list all clusters in the first document", path, document.Line)
 		default:
 			documents = append(documents, document.Content[0])
 		}
@@ -91,13 +91,13 @@ func (r *reader) document(top *yaml.Node) {
 	}
 	clusters := r.fields(top, "the file", versionKey, "clusters")["clusters"]
 	if clusters == nil || isNull(clusters) || clusters.Kind == yaml.MappingNode && len(clusters.Content) == 0 {
-		r.fail(cmp.Or(clusters, top), "there is no cluster: list each under `clusters:`")
+		r.fail(cmp.Or(clusters, top), "the file lists no cluster: add each cluster under `clusters:`")
 		return
 	}
 	for _, p := range r.pairs(clusters, "clusters", normalName) {
 		name := normalName(p.key.Value)
 		if !isClusterName(name) {
-			r.fail(p.key, "%q names no cluster: give its name, group/name or resource ID", p.key.Value)
+			r.fail(p.key, "%q does not identify a cluster: give its name, resource-group/name or resource ID", p.key.Value)
 		}
 		r.entries = append(r.entries, entry{name, p.key.Line, r.cluster(p)})
 	}
@@ -119,7 +119,7 @@ func isClusterName(text string) bool {
 func (r *reader) hasVersion(top *yaml.Node) bool {
 	i := slices.IndexFunc(top.Content, func(key *yaml.Node) bool { return key.Value == versionKey })
 	if top.Kind != yaml.MappingNode || i < 0 || i%2 != 0 {
-		r.fail(top, "the file does not say its version: start it with `%s: %d`", versionKey, version)
+		r.fail(top, "the file has no version: start it with `%s: %d`", versionKey, version)
 		return false
 	}
 	switch n, _ := strconv.Atoi(top.Content[i+1].Value); {
@@ -155,10 +155,10 @@ func (r *reader) code(node *yaml.Node, kind, which string, more ...string) (fiel
 	fields = r.fields(node, kind, append([]string{"dir"}, more...)...)
 	if dir := fields["dir"]; dir != nil {
 		if path = r.relative(dir, "dir"); path != "" && !safefile.IsFolder(path) {
-			r.fail(dir, "there is no folder %s: name the one %s, relative to this file", path, which)
+			r.fail(dir, "there is no folder %s: give the folder %s, relative to this file", path, which)
 		}
 	} else if len(r.mistakes) == before {
-		r.fail(node, "%s has no dir: name the folder %s", kind, which)
+		r.fail(node, "%s has no dir: give the folder %s", kind, which)
 	}
 	return fields, path
 }
@@ -184,9 +184,9 @@ func (r *reader) vars(node *yaml.Node) (vars []string) {
 	for _, p := range r.pairs(node, "vars", strings.TrimSpace) {
 		switch name := strings.TrimSpace(p.key.Value); {
 		case !hclsyntax.ValidIdentifier(name): // It may be NAME=VALUE, and so is not shown.
-			r.fail(p.key, "this is not the name of a variable: write `NAME: VALUE`")
+			r.fail(p.key, "this is not a valid variable name: write `NAME: VALUE`")
 		case p.value.Kind != yaml.ScalarNode || isNull(p.value) || !strings.HasPrefix(p.value.ShortTag(), "!!"):
-			r.fail(p.key, "%s needs one value: write it as for --var, and in quotes unless it is one word", name)
+			r.fail(p.key, "%s needs a single value: write it as you would for --var, in quotes unless it is one word", name)
 		default:
 			vars = append(vars, name+"="+p.value.Value)
 		}

@@ -108,7 +108,7 @@ func (o Options) compare(code editor.Syncer) (editor.Comparison, finding.List, e
 	c.Drift, c.LeftAlone = append([]editor.Drift{}, c.Drift...), append([]editor.LeftAlone{}, c.LeftAlone...)
 	for i, d := range c.Drift {
 		if d.Fix == editor.NotSelected && o.mustWait(busy, d) {
-			c.Drift[i].Fix, c.Drift[i].Why = editor.ByHand, "An operation is under way. Run the same command when it has ended."
+			c.Drift[i].Fix, c.Drift[i].Why = editor.ByHand, "An Azure operation is in progress. Run the same command when it has finished."
 		}
 	}
 	return c, append(found, xslices.Map(busy, changing)...), err
@@ -176,7 +176,7 @@ func (o Options) warnOfUnused(progress ui.Progress, drift []editor.Drift) {
 	for _, path := range o.Only {
 		if len(drift) > 0 && !slices.ContainsFunc(drift, func(d editor.Drift) bool { return selects(path, d) }) {
 			names := xslices.Unique(xslices.Map(drift, func(d editor.Drift) string { return cmp.Or(d.Attribute, d.Resource) }))
-			progress.Warn("--only %s names none of the drift, which is in %s", path, ui.Some(names, 6, " and %d more"))
+			progress.Warn("--only %s matches no drift; the drift is in %s", path, ui.Some(names, 6, " and %d more"))
 		}
 	}
 }

@@ -3,33 +3,34 @@ package finding
 // Codes about the resources around a cluster.
 var (
 	SurroundingsLeftOut = define("surroundings-left-out", Warning, Rule{
-		Title:  "Resources that belong to the cluster are left out of the code",
-		Reason: "Identities, role assignments, monitoring and Flux configurations are resources of their own. The cluster goes on using them, but the code shows no drift in them and could not rebuild them.",
-		Remedy: "Go on managing them as you do today, or pass --include.",
+		Title:  "Some of the cluster's related resources are not in the code",
+		Reason: "Identities, role assignments, monitoring and Flux configurations are separate Azure resources. The cluster keeps using them, but the code cannot detect their drift or recreate them.",
+		Remedy: "Keep managing them as you do today, or pass --include.",
 		Source: aksDocs + "use-managed-identity",
 	})
 	ResourceShared = define("resource-shared", Warning, Rule{
 		Title:  "The code imports a resource that another cluster uses too",
-		Reason: "Two states that hold one resource undo each other's changes, and either can destroy it.",
-		Remedy: "See that no other cluster's code imports it.",
+		Reason: "Two states that manage one resource revert each other's changes, and either state can destroy the resource.",
+		Remedy: "Make sure that no other cluster's code imports the resource.",
 		Source: terraformDocs + "cli/commands/import",
 	})
 	SurroundingsNotAdded = define("surroundings-not-added", Warning, Rule{
-		Title:  "--include adds nothing to a cluster that the folder holds already",
-		Reason: "akshift leaves the files of such a cluster as they are, or changes only their policy lines.",
-		Remedy: "Adopt it into a new folder with the same flags. Copy its surroundings.yaml, and add that to the cluster's kustomization.",
+		Title:  "--include has no effect on a cluster that is already in the folder",
+		Reason: "akshift leaves the existing manifests of such a cluster as they are, or changes only their reconcile policy.",
+		Remedy: "Adopt the cluster into a new folder with the same flags. Copy surroundings.yaml from there, and add it to the cluster's kustomization.",
 		Source: asoDocs + "guide/annotations/",
 	})
 	SurroundingIncomplete = define("surrounding-incomplete", Warning, Rule{
-		Title:  "The object for a resource around the cluster lacks some of its settings",
-		Reason: "The API version has no field for them, or they are secrets. That is harmless on skip. If the operator were to write, Azure could reset them.",
-		Remedy: "Keep the object on skip, or complete its spec first.",
+		Title:  "The manifest of a related resource lacks some of its settings",
+		Reason: "The API version has no field for these settings, or they are secrets. That is harmless while the reconcile policy is skip. If the operator wrote the resource, Azure could reset them.",
+		Remedy: "Keep the object's reconcile policy at skip, or complete its spec first.",
 		Source: asoDocs + "guide/annotations/",
 	})
 	SurroundingsObserved = define("surroundings-observed", Info, Rule{
-		Title:  "The objects for the cluster's surroundings stay on skip",
-		Reason: "akshift lets the operator write only what it can verify, which is the cluster and its children. The operator would also need the right to assign roles, and would replace a Flux configuration without its credentials.",
-		Remedy: "Nothing to do. To have the operator manage one, check its spec and set its reconcile policy to detach-on-delete.",
+		Title: "The related resources keep the reconcile policy skip",
+		Reason: "akshift lets the operator write only what akshift can verify: the cluster and its child resources. " +
+			"To manage related resources, the operator would also need permission to assign roles, and it would overwrite a Flux configuration without its credentials.",
+		Remedy: "Nothing to do. To have the operator manage one of these objects, check its spec and set its reconcile policy to detach-on-delete.",
 		Source: asoDocs + "guide/annotations/",
 	})
 )

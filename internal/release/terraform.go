@@ -35,7 +35,7 @@ func (j *terraformJob) readState(ctx context.Context) (state terraform.State, er
 		return state, err
 	}
 	if j.Root.IsUnit() && !j.Apply {
-		return state, errors.New("only --apply starts terragrunt")
+		return state, errors.New("akshift runs terragrunt only with --apply")
 	}
 	if j.program, err = j.program.For(j.Root); err != nil {
 		return state, err
@@ -81,7 +81,7 @@ func (j *terraformJob) letGo(ctx context.Context) error {
 func (j *terraformJob) backUp(state []byte) (string, error) {
 	path, err := j.StateDir.BackUp(j.ID, state)
 	if err == nil {
-		j.Progress.Done("backed the state up in %s", path)
+		j.Progress.Done("backed up the state to %s", path)
 	}
 	return path, err
 }

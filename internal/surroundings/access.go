@@ -18,12 +18,12 @@ func (l *lister) identities() {
 		}
 		item := l.add(aks.PartIdentities, p.Identity, fmt.Sprintf("identity %s, of %s", p.Identity.Name(), p.User), l.foreignIdentity(p))
 		if p.ObjectID == "" {
-			item.Reason = "Its document was not read, so it is not known which role assignments it holds."
+			item.Reason = "The identity could not be read, so its role assignments are not known."
 		}
 		for _, r := range l.credentials(p.Identity) {
 			var foreign string
 			if !l.TrustedBy(r) {
-				foreign = "It trusts another issuer than the cluster's."
+				foreign = "Trusts an OIDC issuer other than the cluster's."
 			}
 			description := fmt.Sprintf("federated credential %s/%s, for %s", p.Identity.Name(), r.Name(), r.Property("subject").Text())
 			id := p.Identity.Child(path.Base(string(aks.KindFederation)), r.Name())
@@ -39,7 +39,7 @@ func (l *lister) credentials(identity aks.ID) []aks.Resource {
 func (l *lister) foreignIdentity(p aks.Principal) string {
 	foreign := l.foreign(p.Identity)
 	if foreign == "" && slices.ContainsFunc(l.credentials(p.Identity), func(r aks.Resource) bool { return !l.TrustedBy(r) }) {
-		return "It trusts another issuer too, so another cluster or a pipeline uses it."
+		return "Also trusts another OIDC issuer, so another cluster or a pipeline uses it."
 	}
 	return foreign
 }
@@ -76,11 +76,11 @@ func (l *lister) foreignAssignment(a aks.Assignment, p aks.Principal) string {
 	case on.Equal(l.ID()):
 		return ""
 	case on != "":
-		return "It is on " + on.Short() + ", and is adopted with that cluster."
+		return "Scoped to " + on.Short() + ", and adopted with that cluster."
 	case a.Scope().Within(l.NodeGroupID()) && p.User != aks.Workloads:
-		return "It is on the node resource group, where AKS assigns the roles that it needs."
+		return "Scoped to the node resource group, where AKS assigns the roles that it needs."
 	case p.Identity != "" && !p.Identity.Within(l.NodeGroupID()) && l.foreignIdentity(p) != "":
-		return "Others may need it, as they share the identity " + p.Identity.Name() + "."
+		return "May be needed by others that share the identity " + p.Identity.Name() + "."
 	}
 	return ""
 }

@@ -15,7 +15,7 @@ var contents = map[aks.Part]string{
 	aks.PartMonitoring: "diagnostic settings and data collection rules",
 	aks.PartFlux:       "Flux configurations",
 	aks.PartDNS:        "the private DNS zone",
-	aks.PartOutbound:   "outbound addresses",
+	aks.PartOutbound:   "outbound IP addresses",
 }
 
 // Findings says what a list of a cluster's surroundings may lack, and how much of it is left out.
@@ -24,14 +24,14 @@ func Findings(c *aks.Cluster, items []Item) (found finding.List) {
 	for _, part := range Parts {
 		switch named := part == aks.PartDNS || part == aks.PartOutbound; {
 		case len(c.Failures(part)) > 0:
-			found.Add(Unread(c, part, "Not all could be read of: "+contents[part]+"."))
+			found.Add(Unread(c, part, "Some related resources could not be read: "+contents[part]+"."))
 		case !c.Knows(part) && !named: // The cluster's own document lists the others.
 			unlisted = append(unlisted, contents[part])
 		}
 	}
 	if len(unlisted) > 0 {
-		f := finding.New(finding.PartUnread, c.Name(), "There may be more around the cluster than the input shows: %s.", strings.Join(unlisted, "; "))
-		found.Add(f.Fix("To see all of it, give the cluster's name, or a new snapshot of it."))
+		f := finding.New(finding.PartUnread, c.Name(), "The cluster may have related resources that the input does not include: %s.", strings.Join(unlisted, "; "))
+		found.Add(f.Fix("To see them all, give the live cluster's name, or a new snapshot of the cluster."))
 	}
 	found.Add(unknownUsers(c, items)...)
 
@@ -42,8 +42,8 @@ func Findings(c *aks.Cluster, items []Item) (found finding.List) {
 		}
 	}
 	if len(parts) > 0 {
-		found.Add(finding.New(finding.SurroundingsLeftOut, c.Name(), "The code leaves out %d of the resources that belong to the cluster.", len(parts)).
-			Fix("Go on managing them as you do today, or add --include %s.", xslices.Join(xslices.Unique(parts), ",")))
+		found.Add(finding.New(finding.SurroundingsLeftOut, c.Name(), "The code leaves out %d of the cluster's related resources.", len(parts)).
+			Fix("Keep managing them as you do today, or add --include %s.", xslices.Join(xslices.Unique(parts), ",")))
 	}
 	return found
 }
@@ -57,7 +57,7 @@ func unknownUsers(c *aks.Cluster, items []Item) finding.List {
 		return nil
 	}
 	names := xslices.Join(xslices.Map(alone, func(i Item) string { return i.ID.Name() }), ", ")
-	return finding.List{Unread(c, aks.PartShares, "It is not known whether other clusters use "+names+". Adopt each with one cluster only.")}
+	return finding.List{Unread(c, aks.PartShares, "It is not known whether other clusters use "+names+". Adopt each of these resources with only one cluster.")}
 }
 
 // Unread returns the warning that a part of a cluster was not read. If Azure was asked, it has Azure's reason.

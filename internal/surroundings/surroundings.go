@@ -56,7 +56,7 @@ func Of(c *aks.Cluster, included ...aks.Part) []Item {
 	l.shared()
 	for i, item := range l.items {
 		if item.Pending() && !slices.Contains(included, item.Part) {
-			l.items[i].Reason = fmt.Sprintf("Pass --include %s to adopt it.", item.Part)
+			l.items[i].Reason = fmt.Sprintf("Not requested. Pass --include %s to adopt.", item.Part)
 		}
 	}
 	return l.items
@@ -76,7 +76,7 @@ func (l *lister) add(part aks.Part, id aks.ID, description, foreign string) *Ite
 	case foreign != "":
 		item.Leave("%s", foreign)
 	case !found:
-		item.Reason = "Its document was not read."
+		item.Reason = "Not in the input, or could not be read."
 	default:
 		item.Resource = r.WithID(id)
 	}
@@ -90,14 +90,14 @@ func (l *lister) foreign(id aks.ID) string {
 	case id.Within(l.NodeGroupID()):
 		return madeByAKS
 	case other != "":
-		return other.Short() + " uses it too."
+		return "Also used by " + other.Short() + "."
 	case !id.Within(l.ID().SubscriptionID()):
-		return "It is in another subscription, where other clusters may use it."
+		return "In another subscription, where other clusters may use it."
 	}
 	return ""
 }
 
-const madeByAKS = "It is in the node resource group, which AKS manages."
+const madeByAKS = "In the node resource group, which AKS manages."
 
 // attached returns the ID of a resource on the cluster. Azure Monitor answers with IDs in lower case.
 func (l *lister) attached(r aks.Resource) aks.ID {
@@ -143,7 +143,7 @@ func (l *lister) shared() {
 	for _, r := range documents {
 		for _, leaf := range r.Doc.Leaves() {
 			if id := sharedAbove(aks.ID(leaf.Text())); id != "" && !l.has(id) {
-				l.add("", id, aks.SharedKinds[id.Kind()]+" "+id.Name(), cmp.Or(l.foreign(id), "Other clusters may use it."))
+				l.add("", id, aks.SharedKinds[id.Kind()]+" "+id.Name(), cmp.Or(l.foreign(id), "May be shared with other clusters."))
 			}
 		}
 	}

@@ -36,13 +36,13 @@ func TestWhoseItIs(t *testing.T) {
 		description, reason string
 	}{
 		{orders, "identity id-orders, of the control plane", own},
-		{sharing(orders.UserIdentity()), "identity id-orders,", "rg-billing/billing uses it too"},
-		{bare, "identity id-orders,", "not read"},
+		{sharing(orders.UserIdentity()), "identity id-orders,", "Also used by rg-billing/billing"},
+		{bare, "identity id-orders,", "could not be read"},
 		{orders, "identity orders-agentpool, of the kubelet", "node resource group"},
 		{orders, "identity id-orders-api, of workloads", own},
-		{orders, "identity id-external-dns,", "another issuer too"},
+		{orders, "identity id-external-dns,", "Also trusts another OIDC issuer"},
 		{orders, "federated credential id-external-dns/orders, for system:serviceaccount:dns:external-dns", own},
-		{orders, "federated credential id-external-dns/billing", "another issuer"},
+		{orders, "federated credential id-external-dns/billing", "issuer other than the cluster's"},
 
 		{orders, "role assignment AcrPull on container registry acrshared, to the kubelet", own},
 		{orders, "role assignment Network Contributor on virtualNetworks/vnet-orders/subnets/nodes, to the control plane", own},
@@ -55,14 +55,14 @@ func TestWhoseItIs(t *testing.T) {
 		{assigning(workload, orders.ID().SubscriptionID()), "role assignment custom on subscription " + orders.ID().Subscription(), own},
 
 		{orders, "data collection rule MSCI-", own},
-		{sharing(orders.All(aks.KindDCR)[0].ID()), "data collection rule MSCI-", "uses it too"},
+		{sharing(orders.All(aks.KindDCR)[0].ID()), "data collection rule MSCI-", "Also used by"},
 		{sharing(orders.All(aks.KindDCR)[0].ID()), "data collection rule association ContainerInsightsExtension", own},
 		{orders, "private DNS zone orders.", own},
 		{testenv.Edit(orders, testenv.Edits{"apiServerAccessProfile.privateDNSZone": `"` + string(hubZone) + `"`}), "private DNS zone hub.", "another subscription"},
 		{orders, "outbound IP address pip-orders-egress", own},
 		{testenv.Example(t, "sandbox-az"), "outbound IP address", "node resource group"},
 		{orders, "container registry acrshared", "other clusters may use it"},
-		{orders, "key vault kv-orders", "Other clusters may use it"},
+		{orders, "key vault kv-orders", "May be shared with other clusters"},
 	} {
 		items := xslices.Filter(surroundings.Of(tt.c, surroundings.Parts...), func(i surroundings.Item) bool {
 			return strings.HasPrefix(i.Description, tt.description)
@@ -93,7 +93,7 @@ func TestFindingNothingIsNoEvidence(t *testing.T) {
 		t.Errorf("with everything read, found %v", found)
 	}
 	for part, want := range map[aks.Part]string{
-		aks.PartAccess: "than the input shows: role assignments.",
+		aks.PartAccess: "that the input does not include: role assignments.",
 		aks.PartShares: "whether other clusters use id-orders, id-orders-api, orders.privatelink",
 	} {
 		c := testenv.Edit(orders, nil)

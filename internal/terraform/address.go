@@ -60,7 +60,7 @@ func (o EditorOptions) Adopt(ctx context.Context, c *aks.Cluster, address source
 	found := h.find(func(string) bool { return false })
 	e.state = h.state
 	if id := e.state.idAt(a.Address); id != "" && !id.Equal(c.ID()) {
-		return a, append(found, finding.New(finding.AddressTaken, a.Address, "In the state it is another cluster: %s.", id)), nil
+		return a, append(found, finding.New(finding.AddressTaken, a.Address, "The state has another cluster at this address: %s.", id)), nil
 	}
 	if overrides.Apply(found).Has(finding.Blocker) {
 		return a, found, nil
@@ -86,12 +86,12 @@ func (a *Adoption) explain(err error, live azurerm.Resource) (_ finding.Finding,
 		return finding.New(finding.CodeNotFound, a.Address, "%s.", missing.Reason).Fix("%s", missing.Remedy), true
 	}
 	if taken, ok := errors.AsType[*source.OccupiedError](err); ok {
-		f := finding.New(finding.AddressTaken, a.Address, "In the code it %s, and not %s.", taken.Reason, live.ID.Short())
+		f := finding.New(finding.AddressTaken, a.Address, "The resource at this address %s, so it is not %s.", taken.Reason, live.ID.Short())
 		return f.At(taken.At.File, taken.At.Line), true
 	}
 	if entry, ok := errors.AsType[*source.EntryError](err); ok {
 		a.Entry, a.Diff = entry.Entry, diff(entry.Draft, publicIn(azurerm.Imported{Resource: live}.State())...)
-		f := finding.New(finding.EntryByHand, a.Address, "akshift does not write the cluster's entry, as %s.", entry.Reason)
+		f := finding.New(finding.EntryByHand, a.Address, "akshift cannot write the cluster's entry, because %s.", entry.Reason)
 		return f.Fix("%s", entry.Remedy).At(entry.At.File, entry.At.Line), true
 	}
 	return finding.Finding{}, false
@@ -116,7 +116,7 @@ func (a *Adoption) edit(e *Editor, h *holding, folder Folder) (found finding.Lis
 	c.found = c.edited
 	c.editSettings(everything) // This tells why the rest is left.
 	if edits = append(edits, c.drift...); e.state.Holds(a.Address) && slices.ContainsFunc(edits, isEdited) {
-		f := finding.New(finding.AlreadyInTerraform, e.cluster.Name(), "The state holds it as %s, and the code differs from it.", a.Address)
+		f := finding.New(finding.AlreadyInTerraform, e.cluster.Name(), "The state already has the cluster as %s, and the code has drifted from the cluster.", a.Address)
 		found.Add(f.Fix("%s", h.remedy(source.Holder{Address: a.Address, Imported: true})))
 	}
 	found.Add(c.pairSurroundings(a.Surroundings, folder)...)
@@ -149,7 +149,7 @@ func (c *comparison) unreadWindows() (found finding.List) {
 	ignored := func(block string) bool { return c.edited.Config(c.code.Address).Ignores([]string{block}) }
 	all := ignored("maintenance_window") && ignored("maintenance_window_auto_upgrade") && ignored("maintenance_window_node_os")
 	if !all && !c.cluster.Knows(aks.PartMaintenance) && !c.state.Holds(c.code.Address) {
-		found.Add(finding.New(finding.NotChecked, c.code.Address, "Maintenance windows were not read, and the first apply removes any that the code lacks.").
+		found.Add(finding.New(finding.NotChecked, c.code.Address, "Maintenance windows were not read. The first apply deletes any maintenance window that is not in the code.").
 			Fix("%s If the cluster has none, pass --allow-unchecked.", readInFull))
 	}
 	return found
@@ -184,7 +184,7 @@ func (c *comparison) refusal(code, edited source.Code) string {
 		return ""
 	}
 	if why := code.Refuses(edited); why != "" {
-		return "akshift does not set the cluster's value, as " + why + "."
+		return "akshift cannot set the cluster's value, because " + why + "."
 	}
 	return ""
 }

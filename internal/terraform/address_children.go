@@ -29,7 +29,7 @@ func (c *comparison) addChildren() (found finding.List) {
 			continue // The finding about that resource says so.
 		}
 		if why := c.addInstance(r); why != "" {
-			found.Add(finding.New(finding.ResourceNotAdopted, r.Name(), "It is not imported: %s.", why))
+			found.Add(finding.New(finding.ResourceNotAdopted, r.Name(), "This resource is not imported: %s.", why))
 		}
 	}
 	return found
@@ -38,14 +38,14 @@ func (c *comparison) addChildren() (found finding.List) {
 func (c *comparison) addInstance(r aks.Resource) (why string) {
 	typ, label := childKinds[r.Kind()].typ, ""
 	if address := c.state.addressOf(r.ID()); address != "" {
-		return "the state holds it as " + address + ", which the code lacks"
+		return "the state has it as " + address + ", but that address is not in the code"
 	}
 	if r.Kind() == aks.KindPool {
 		if why := azurerm.PoolObstacle(aks.Pool{Resource: r}); why != "" {
 			return why
 		}
 		if elsewhere := c.found.HeldElsewhere(r.Name()); elsewhere != "" {
-			return "the code in " + elsewhere + " may hold it"
+			return "the code in " + elsewhere + " may already manage it"
 		}
 		label = identifier(c.cluster.Name() + "_" + r.Name())
 	}
@@ -57,7 +57,7 @@ func (c *comparison) addInstance(r aks.Resource) (why string) {
 			return ""
 		}
 	}
-	return "no input makes one more " + string(typ) + " for this cluster"
+	return "no module input adds another " + string(typ) + " for this cluster"
 }
 
 // pairGroup takes the cluster's resource group along, if that comes with the cluster in the code.
@@ -70,7 +70,7 @@ func (c *comparison) pairGroup() (found finding.List) {
 		c.pairs = append(c.pairs, c.pair(c.cluster, r.Resource, live.WithID(id)))
 	default:
 		c.pairs = append(c.pairs, pair{r.Resource, id, unread{}})
-		f := finding.New(finding.NotChecked, r.Address, "It is imported and not compared, as the input lacks the resource group.")
+		f := finding.New(finding.NotChecked, r.Address, "The resource group is imported without being compared with the code, because the input does not contain it.")
 		found.Add(f.Fix(readInFull).At(r.At.File, r.At.Line))
 	}
 	return found
@@ -82,10 +82,10 @@ func (c *comparison) addImports() (found finding.List) {
 		block, imported := xslices.Find(c.edited.ImportBlocks(), func(i source.Import) bool { return i.To == p.Address })
 		switch id := cmp.Or(c.state.idAt(p.Address), block.ID); {
 		case id != "" && !id.Equal(p.id):
-			found.Add(finding.New(finding.AddressTaken, p.Address, "The state or an import block has %s there, and the code has %s.", id, p.id.Name()))
+			found.Add(finding.New(finding.AddressTaken, p.Address, "The state or an import block has %s at this address, but the code has %s.", id, p.id.Name()))
 		case id != "":
 		case imported || c.edited.Imports(p.Address):
-			found.Add(finding.New(finding.CodeValueUnknown, p.Address, "An import block may be for it, and its key or its id is computed."))
+			found.Add(finding.New(finding.CodeValueUnknown, p.Address, "An existing import block may be for this resource, but the block's key or id is computed."))
 		default:
 			if f := c.addImport(p.asImport()); f.Code != "" {
 				found.Add(f)
@@ -102,20 +102,20 @@ func (c *comparison) remaining() (all []editor.Drift) {
 	for _, p := range c.pairs {
 		for _, d := range edited.describe(p, c.compare(c.edited, p).Differences) {
 			tried := xslices.First(c.drift, func(t editor.Drift) bool { return t.Resource == d.Resource && t.Attribute == d.Attribute })
-			d.Why = cmp.Or(tried.Why, "It comes from the same input as another setting. Give it one of its own.")
+			d.Why = cmp.Or(tried.Why, "This setting shares an input with another setting. Give it an input of its own.")
 			all = append(all, d)
 		}
 		if !p.canImport() && !c.state.Holds(p.Address) {
 			all = append(all, editor.Drift{
-				Resource: p.Address, At: p.At, Impact: aks.InPlace, Effect: "It cannot be imported, so the apply sends its body to Azure.",
-				Why: "Accept that, or turn it off for this cluster.",
+				Resource: p.Address, At: p.At, Impact: aks.InPlace, Effect: "This resource cannot be imported, so the apply sends its body to Azure.",
+				Why: "Accept the change, or disable the resource for this cluster.",
 			})
 		}
 	}
 	for _, r := range c.twice {
 		all = append(all, editor.Drift{
-			Resource: r.Address, Name: r.Name, At: r.At, Impact: aks.Rejected, Harmful: true, Effect: "Another block stands for this pool too.",
-			Why: "An import takes the first system pool for default_node_pool, so take that one out of the other pools.",
+			Resource: r.Address, Name: r.Name, At: r.At, Impact: aks.Rejected, Harmful: true, Effect: "Another block declares this node pool too.",
+			Why: "An import uses the first system node pool as default_node_pool, so remove that node pool from the list of additional node pools.",
 		})
 	}
 	for _, r := range c.gone {
@@ -136,25 +136,25 @@ func (c *comparison) remaining() (all []editor.Drift) {
 func created(r source.Resource) editor.Drift {
 	return editor.Drift{
 		Resource: r.Address, Name: r.Name, At: r.At, Impact: aks.InPlace, Effect: "Azure has no " + r.Name + ", so the apply creates it.",
-		Why: "If it is not wanted, take it out of this cluster's inputs.",
+		Why: "If you do not want the resource, remove it from this cluster's inputs.",
 	}
 }
 
 // besides returns what the first apply does about a resource that comes with the cluster.
 func (c *comparison) besides(r source.Companion) editor.Drift {
 	d := editor.Drift{
-		Resource: r.Address, At: r.At, Impact: aks.NoImpact, Effect: "It comes with the cluster, and the apply creates it unless the state holds it.",
-		Why: "If it exists already, add an import block for it. Otherwise accept that, or turn it off for this cluster.",
+		Resource: r.Address, At: r.At, Impact: aks.NoImpact, Effect: "The code declares this resource along with the cluster. The apply creates it, unless it is already in the state.",
+		Why: "If the resource already exists, add an import block for it. Otherwise accept the change, or disable the resource for this cluster.",
 	}
 	fits := func(i surroundings.Item) bool { return i.Resource.Doc.Exists() && c.mayStandFor(r, i) }
 	if item, ok := xslices.Find(surroundings.Of(c.cluster), fits); ok {
 		d.Impact, d.Harmful = aks.Rejected, true
-		d.Effect = "It fits the " + item.Description + ", which exists, so the apply fails to create it unless the state holds it."
+		d.Effect = "This resource matches the existing " + item.Description + ". The apply fails to create it, unless it is already in the state."
 		d.Why = fmt.Sprintf("Pass --include %s, or add an import block with to = %s and id = %q.", item.Part, r.Address, importID(item.ID))
 		return d
 	}
 	if id := c.inUse(r.ID); id != "" {
-		d.Impact, d.Harmful, d.Effect = aks.Rejected, true, "The cluster uses it already, so the apply fails to create it unless the state holds it."
+		d.Impact, d.Harmful, d.Effect = aks.Rejected, true, "The cluster already uses this resource. The apply fails to create it, unless it is already in the state."
 		d.Why = fmt.Sprintf("If nothing else manages it, add an import block with to = %s and id = %q.", r.Address, id.Canonical())
 	}
 	return d
@@ -193,7 +193,7 @@ func (c *comparison) unpinned(remaining []editor.Drift) []editor.LeftAlone {
 	return all
 }
 
-const leftToAzure = "The code does not set it, and the provider takes the live value."
+const leftToAzure = "The code does not set these attributes, so the provider keeps their live values."
 
 // unread is a live resource of which only the ID is known.
 type unread struct{}

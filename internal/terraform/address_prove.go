@@ -34,7 +34,7 @@ func (a *Adoption) Rehearse(ctx context.Context) (Summary, finding.List, error) 
 func (a *Adoption) Plan(ctx context.Context) (*Plan, Summary, finding.List, error) {
 	plan, err := a.syncer.program.planUntilStopped(ctx, a.syncer.Root.Dir)
 	if err != nil {
-		return nil, Summary{}, nil, fmt.Errorf("the code with the edit cannot be planned: %w", err)
+		return nil, Summary{}, nil, fmt.Errorf("the plan of the edited code failed: %w", err)
 	}
 	// The outputs of code with one more cluster are bound to change, and are in the state alone.
 	summary := plan.Summary()
@@ -42,13 +42,13 @@ func (a *Adoption) Plan(ctx context.Context) (*Plan, Summary, finding.List, erro
 	found := xslices.Filter(plan.ImportFindings(), func(f finding.Finding) bool { return !isOutput(f.Subject) })
 	for i, f := range found {
 		if f.Code == finding.PlanNotImportsOnly {
-			found[i].Remedy = "Settle what else is pending in the folder, and the other findings. Or run this without --apply, and plan and apply the code yourself."
+			found[i].Remedy = "Resolve the folder's other pending changes and the other findings. Or run this command without --apply, and plan and apply the code yourself."
 		}
 	}
 	switch {
 	case len(found) > 0:
 	case plan.stopped != nil:
-		found.Add(finding.New(finding.PlanNotImportsOnly, a.Address, "The plan would replace or delete a resource, which prevent_destroy stops."))
+		found.Add(finding.New(finding.PlanNotImportsOnly, a.Address, "The plan would replace or delete a resource, and is blocked by prevent_destroy."))
 	default:
 		found = a.leftOut(summary.Imports)
 	}
@@ -64,8 +64,8 @@ func (a *Adoption) leftOut(planned []Import) (found finding.List) {
 	for _, i := range a.Imports {
 		imported := slices.ContainsFunc(planned, func(other Import) bool { return other.Address == i.Address && other.ID.Equal(i.ID) })
 		if !imported && !a.syncer.state.Holds(i.Address) {
-			found.Add(finding.New(finding.PlanNotImportsOnly, i.Address, "The plan does not import %s there.", i.ID.Name()).
-				Fix("Look at the import blocks, and at TF_CLI_ARGS for a -target."))
+			found.Add(finding.New(finding.PlanNotImportsOnly, i.Address, "The plan does not import %s at this address.", i.ID.Name()).
+				Fix("Check the import blocks, and check that TF_CLI_ARGS has no -target."))
 		}
 	}
 	return found

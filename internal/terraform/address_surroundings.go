@@ -28,18 +28,18 @@ func (c *comparison) pairSurroundings(items []surroundings.Item, folder Folder) 
 			items[i].Adopt(holder)
 		case !item.Pending():
 			if holder = cmp.Or(holder, folder.surroundingHolder(azurerm.Surroundings[item.ID.Kind()], item.ID)); holder != "" {
-				items[i].Leave("The folder already holds it as %s.", holder)
+				items[i].Leave("Already managed in this folder as %s.", holder)
 			}
 		case len(rivals) == 1 && holder == "":
 			r := blocks[0]
 			c.pairs = append(c.pairs, pair{r.Resource, importID(item.ID), unread{}})
 			items[i].Adopt(r.Address)
-			f := finding.New(finding.CodeValueUnknown, r.Address, "It imports the %s, and only a plan shows whether they agree.", item.Description)
-			found.Add(f.Fix("A plan of imports alone, by --rehearse or --apply, settles it.").At(r.At.File, r.At.Line))
+			f := finding.New(finding.CodeValueUnknown, r.Address, "This resource imports the %s. Only a plan can show whether the code matches it.", item.Description)
+			found.Add(f.Fix("Run with --rehearse or --apply: a plan that only imports shows that they match.").At(r.At.File, r.At.Line))
 		case len(blocks) > 0 && holder == "":
-			items[i].Leave("It may be %s, but the code does not tell. Add that import block yourself.", blocks[0].Address)
+			items[i].Leave("May be %s, but akshift cannot tell from the code. If so, add the import block yourself.", blocks[0].Address)
 		case c.code.SharedWith != "":
-			items[i].Leave("The module does not declare it, and a block of its own would also reach %s.", c.code.SharedWith)
+			items[i].Leave("Not declared by the module, and a separate resource block would also affect %s.", c.code.SharedWith)
 		}
 	}
 	return found

@@ -26,9 +26,9 @@ func TestRoleAssignmentThatAModuleDeclares(t *testing.T) {
 	}{
 		"by the role's name":   {`role_definition_name = "acrpull"`, access, pull, finding.CodeValueUnknown},
 		"by the role's GUID":   {`role_definition_id = "/providers/x/7f951dda-4ed3-4680-a7ca-43fe172d538d"`, access, pull, finding.CodeValueUnknown},
-		"not included":         {`role_definition_name = "AcrPull"`, nil, "Pass --include access", finding.FirstApplyHarms},
+		"not included":         {`role_definition_name = "AcrPull"`, nil, "Not requested. Pass --include access", finding.FirstApplyHarms},
 		"on another registry":  {"role_definition_name = \"AcrPull\"\nscope = \"/subscriptions/other\"", access, "", finding.FirstApplyChanges},
-		"with an unknown role": {`role_definition_name = data.x.y.name`, access, "It may be " + pull, finding.FirstApplyHarms},
+		"with an unknown role": {`role_definition_name = data.x.y.name`, access, "May be " + pull, finding.FirstApplyHarms},
 	} {
 		t.Run(name, func(t *testing.T) {
 			dir := dirWith(t, map[string]string{

@@ -82,8 +82,8 @@ func (o EditorOptions) open(ctx context.Context, c *aks.Cluster) (*Editor, findi
 		return nil, found, err
 	}
 	if hasState && e.Live && e.willImport() {
-		o.Progress.Warn("the state of %s, in the workspace %s, does not hold %s, so --apply adds an import block: "+
-			"if another state holds it, select that one first", o.Root.Dir, o.Root.WorkspaceName(), c.Name())
+		o.Progress.Warn("the state of %s (workspace %s) does not contain %s, so --apply adds an import block: "+
+			"if the cluster is in another state, select that workspace or backend first", o.Root.Dir, o.Root.WorkspaceName(), c.Name())
 	}
 	return e, nil, nil
 }
@@ -103,8 +103,8 @@ func (e *Editor) findCode() (finding.List, error) {
 		case h.ID.Equal(c.ID()):
 			e.appliedPodCIDR = state.doc.Get(h.path + ".attributes.network_profile.0.pod_cidr").Text()
 		default:
-			return finding.List{finding.New(finding.CodeNotFound, root.Dir, "%s has its name, and in the state is another cluster: %s.", h.Address, h.ID).
-				Fix("Name this cluster's own folder, and select its workspace and backend there.")}, nil
+			return finding.List{finding.New(finding.CodeNotFound, root.Dir, "%s has this cluster's name, but in the state it is another cluster: %s.", h.Address, h.ID).
+				Fix("Give this cluster's own folder, and select its workspace and backend there.")}, nil
 		}
 	}
 	e.code, e.program.inputs = code, code.Inputs()
@@ -126,7 +126,7 @@ func (e *Editor) Preview(settings aks.Changes) (editor.Preview, finding.List, er
 	edit := e.code.Edit(e.goal)
 	for _, d := range settings.Differing() {
 		if !aks.InNetwork(d.Path) && (!inIdentity(d) || e.goal.Identity == source.Identity{}) {
-			other := editor.ManualEdit{At: e.code.At, Name: d.Property(), Value: d.To.String(), Why: "it edits only the network and the managed identity"}
+			other := editor.ManualEdit{At: e.code.At, Name: d.Property(), Value: d.To.String(), Why: "it can edit only the network settings and the managed identity"}
 			edit.Manual = append(edit.Manual, other)
 		}
 	}
@@ -147,9 +147,9 @@ func (e *Editor) editFindings(edit source.Edit) (found finding.List) {
 		f := finding.New(finding.CodeNeedsHandEdit, e.code.Address, "%s.", manualStep(m))
 		switch {
 		case m.Module != "":
-			f = f.Fix("Release a version of the module that passes %s on, or move to one that does. Then run the same command again.", m.Name)
+			f = f.Fix("Release a version of the module that has an input for %s, or upgrade to a version that has one. Then run the same command again.", m.Name)
 		case m.Shared:
-			f = f.Fix("Leave the shared value as it is for the others: take it from a variable whose default is the old value, and set that for this cluster alone. Then run the same command again.")
+			f = f.Fix("Keep the shared value for the other clusters: add a variable whose default is the old value, and set the variable for this cluster only. Then run the same command again.")
 		}
 		found.Add(f)
 	}
@@ -165,9 +165,9 @@ func (e *Editor) editFindings(edit source.Edit) (found finding.List) {
 // manualStep says what the user must do, without a full stop.
 func manualStep(m editor.ManualEdit) string {
 	if m.Module != "" {
-		return fmt.Sprintf("%s: %s has no input that reaches %s, which must become %s. The module needs a new release first", m.At, m.Module, m.Name, m.Value)
+		return fmt.Sprintf("%s: %s has no input for %s, which must become %s. The module needs a new release first", m.At, m.Module, m.Name, m.Value)
 	}
-	return fmt.Sprintf("%s: set %s to %s for this cluster. akshift does not, as %s", m.At, m.Name, m.Value, m.Why)
+	return fmt.Sprintf("%s: set %s to %s for this cluster. akshift cannot make this edit, because %s", m.At, m.Name, m.Value, m.Why)
 }
 
 // codeFindings says what else there is to know of the code.
@@ -180,8 +180,8 @@ func (e *Editor) codeFindings() (found finding.List) {
 	}
 	if e.cluster.Kubenet() && e.goal.Network.Mode == aks.Overlay {
 		for _, r := range e.code.InRouteTable(e.cluster.NodeGroupID().Name()) {
-			found.Add(finding.New(finding.RouteTableDeleted, r.To, "It needs the route table in %s, which the move deletes. After that, an apply of this code fails.", e.cluster.NodeGroupID().Name()).
-				Fix("Move it to a route table of your own, or take it out of the code, before the next apply.").At(r.At.File, r.At.Line))
+			found.Add(finding.New(finding.RouteTableDeleted, r.To, "This resource needs the route table in %s, which the migration deletes. After that, an apply of this code fails.", e.cluster.NodeGroupID().Name()).
+				Fix("Before the next apply, move the resource to a route table of your own, or remove it from the code.").At(r.At.File, r.At.Line))
 		}
 	}
 	return found

@@ -22,8 +22,8 @@ func (e *Editor) ProveAhead(ctx context.Context, stops []editor.Stop) ([]editor.
 		return nil, nil, ctx.Err()
 	}
 	if err != nil {
-		p.found.Add(finding.New(finding.NotChecked, e.code.Address, "The edit is not proved, as %v", sentence(err)).
-			Fix("Have `%s init` and `%[1]s plan` work in %s, with this cluster's variables and workspace. To go on without the proof, pass --allow-unchecked.", e.program.Name(), e.Dir))
+		p.found.Add(finding.New(finding.NotChecked, e.code.Address, "The edit could not be tested with a plan: %v", sentence(err)).
+			Fix("Make sure that `%s init` and `%[1]s plan` work in %s, with this cluster's variables and workspace. To continue without this test, pass --allow-unchecked.", e.program.Name(), e.Dir))
 	}
 	return p.answers, xslices.Unique(p.found), nil
 }
@@ -66,10 +66,10 @@ func (p *proof) run(ctx context.Context, stops []editor.Stop) (err error) {
 	case len(stops) == 0:
 		return nil
 	case p.unread != nil:
-		return fmt.Errorf("the state cannot be read: %w", p.unread)
+		return fmt.Errorf("the state could not be read: %w", p.unread)
 	case p.code.Assumed && p.clusterIsMissing():
-		p.found.Add(finding.New(finding.NotChecked, p.code.Address, "The state does not hold %s, and nothing else shows that %s is that cluster.", p.cluster.Name(), p.code.Address).
-			Fix("Select the workspace and backend that hold it, or import it first. To go on without the proof, pass --allow-unchecked."))
+		p.found.Add(finding.New(finding.NotChecked, p.code.Address, "The state does not contain %s, and nothing else confirms that %s is that cluster.", p.cluster.Name(), p.code.Address).
+			Fix("Select the workspace and backend whose state contains the cluster, or import the cluster first. To continue without testing the edit, pass --allow-unchecked."))
 		return nil
 	}
 	p.Progress.Acting("planning a scratch copy of %s with %s", p.Dir, p.program.Name())
@@ -90,7 +90,7 @@ func (p *proof) run(ctx context.Context, stops []editor.Stop) (err error) {
 		return err
 	}
 	for _, f := range p.importsByHand() {
-		p.Progress.Warn("the state does not hold %s: if another state does, select that one first", f.Subject)
+		p.Progress.Warn("the state does not contain %s: if another state does, select that workspace or backend first", f.Subject)
 	}
 	p.found.Add(p.dataSourceWarnings()...)
 	return p.planStops(ctx, stops)
@@ -105,8 +105,8 @@ func (p *proof) planBaseline(ctx context.Context) (err error) {
 		if p.baseline, err = p.planInScope(ctx); err != nil {
 			return whole
 		}
-		p.found.Add(finding.New(finding.NotChecked, p.Dir, "Only the cluster and its pools are proved, and not what depends on them, as %v", sentence(whole)).
-			Fix("Have `%s plan` work for all of %s. To go on without that, pass --allow-unchecked.", p.program.Name(), p.Dir))
+		p.found.Add(finding.New(finding.NotChecked, p.Dir, "Only the cluster and its node pools were planned, and not the resources that depend on them: %v", sentence(whole)).
+			Fix("Make sure that `%s plan` works for all of %s. To continue without planning the other resources, pass --allow-unchecked.", p.program.Name(), p.Dir))
 	}
 	p.current, err = p.scratch.refreshed(ctx, p.baseline, p.scope)
 	return err
@@ -128,7 +128,7 @@ func (p *proof) planStops(ctx context.Context, stops []editor.Stop) (err error) 
 		edit := p.editAt(stop.Settings)
 		if stages[i].edit = edit.Files; edit.Makeshift && !p.previewed.Makeshift {
 			paths := xslices.Map(edit.Files, func(c safefile.Change) string { return c.Path })
-			p.found.Add(finding.New(finding.CodeInterimEdit, p.code.Address, "After %q, it changes defaults or conditionals in %s.", stop.After, strings.Join(paths, ", ")))
+			p.found.Add(finding.New(finding.CodeInterimEdit, p.code.Address, "After %q, akshift temporarily changes defaults or conditionals in %s.", stop.After, strings.Join(paths, ", ")))
 		}
 		if stages[i].patch, err = p.current.patchFor(p.cluster, stop.Settings); err != nil {
 			return err
@@ -138,10 +138,10 @@ func (p *proof) planStops(ctx context.Context, stops []editor.Stop) (err error) 
 		p.planned = []plannedStage{{stage{edit: p.scratch.edit}, p.baseline}}
 	}
 	for i, stop := range stops {
-		p.Progress.Acting("planning the code as it is after: %s", stop.After)
+		p.Progress.Acting("planning the code as it will be after: %s", stop.After)
 		plan, err := p.planStage(ctx, stages[i])
 		if failed, ok := errors.AsType[*planError](err); ok && ctx.Err() == nil {
-			p.found.Add(finding.New(finding.CodeDoesNotPlan, p.code.Address, "The code can be planned now, and not after %q: %v", stop.After, sentence(failed)))
+			p.found.Add(finding.New(finding.CodeDoesNotPlan, p.code.Address, "The plan succeeds now, but fails after %q: %v", stop.After, sentence(failed)))
 			continue
 		}
 		if err != nil {
@@ -161,7 +161,7 @@ func (p *proof) planStops(ctx context.Context, stops []editor.Stop) (err error) 
 func (p *proof) planWithoutEdit(ctx context.Context, final patch) {
 	plan, err := p.planStage(ctx, stage{patch: final})
 	if err != nil {
-		p.Progress.Warn("without the edit, the code cannot be planned after the migration: %v", err)
+		p.Progress.Warn("without the edit, the plan fails after the migration: %v", err)
 		return
 	}
 	p.answers[len(p.answers)-1].WithoutEdit = p.outcomeAt(plan, final)

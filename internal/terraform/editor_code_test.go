@@ -32,9 +32,9 @@ func kubenetCluster(edits testenv.Edits) *aks.Cluster {
 	return &aks.Cluster{Resource: edits.On(base.On(aks.Resource{})).WithID(aks.ClusterID("s", "rg", "prod"))}
 }
 
-func rootWith(t *testing.T, files map[string]string) source.Root {
-	t.Helper()
-	return source.Root{Dir: dirWith(t, files), Getenv: func(string) string { return "" }}
+func rootWith(tb testing.TB, files map[string]string) source.Root {
+	tb.Helper()
+	return source.Root{Dir: dirWith(tb, files), Getenv: func(string) string { return "" }}
 }
 
 // previewed is the move of a cluster to a network, in some code.
@@ -114,7 +114,7 @@ func TestWhatAnEarlyApplyWouldDo(t *testing.T) {
 		"an old provider": {locked("4.65.0"), overlay, "An apply now would replace the cluster."},
 		"a new one":       {locked("4.66.0"), overlay, "An apply now would send the whole migration"},
 		"no lock":         {"", overlay, "With azurerm before 4.66.0, an apply now would replace"},
-		"another range":   {locked("4.74.0"), moved, "An apply now would replace the cluster, since its pod range"},
+		"another range":   {locked("4.74.0"), moved, "An apply now would replace the cluster, because its pod CIDR"},
 	} {
 		if got := preview(t, kubenetCluster(nil), tc.to, map[string]string{"main.tf": kubenetCode, lockFile: tc.lock}).EarlyApply; !strings.HasPrefix(got, tc.want) {
 			t.Errorf("%s: got %q", name, got)

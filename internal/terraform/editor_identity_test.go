@@ -167,7 +167,7 @@ func TestIdentityIsLeftToTheUser(t *testing.T) {
 		},
 		"in a module": {
 			moduleCode("client_id = \"app\"\nclient_secret = \"hunter2\""),
-			"inside a module", "1 identity_type, 1 identity_ids, 5 client_id",
+			"inside a downloaded module", "1 identity_type, 1 identity_ids, 5 client_id",
 		},
 		"a service principal that other code reads": {
 			clusterCode(principalBlock) + "output \"client\" { value = azurerm_kubernetes_cluster.main.service_principal[0].client_id }",

@@ -90,7 +90,7 @@ func (e *Editor) whyNoImportBlock() string {
 	case e.code.SharedWith != "":
 		return e.code.SharedWith + " would import it too"
 	case e.code.Assumed && e.clusterIsMissing():
-		return "nothing shows that " + e.code.Address + " is this cluster"
+		return "nothing confirms that " + e.code.Address + " is this cluster"
 	}
 	return ""
 }
@@ -121,8 +121,8 @@ func (e *Editor) importsByHand() finding.List {
 }
 
 func (e *Editor) importByHand(i Import, why string) finding.Finding {
-	return finding.New(finding.ImportByHand, i.Address, "The state does not hold %s. akshift adds no import block, as %s.", i.ID.Name(), why).
-		Fix("If no other state holds it, run `%s`. Until then, an apply tries to create it.", e.importCommand(i))
+	return finding.New(finding.ImportByHand, i.Address, "The state does not contain %s. akshift adds no import block, because %s.", i.ID.Name(), why).
+		Fix("If no other state contains the resource, run `%s`. Until then, an apply tries to create it.", e.importCommand(i))
 }
 
 // importCommand returns the command line that imports a resource. It takes the value of each -var

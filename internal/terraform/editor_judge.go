@@ -26,15 +26,15 @@ func (p *proof) clusterIn(plan *Plan) *tfjson.ResourceChange {
 func (p *proof) checkStart(plan *Plan, want patch) error {
 	cluster := p.clusterIn(plan)
 	if cluster == nil {
-		return fmt.Errorf("the plan leaves %s out", p.code.Address)
+		return fmt.Errorf("the plan does not include %s", p.code.Address)
 	}
 	if lost := want.lostIn(jsondoc.From(cluster.Change.Before)); len(lost) > 0 {
-		return fmt.Errorf("the plan does not start from the migrated cluster: it lacks the new %s", strings.Join(lost, ", "))
+		return fmt.Errorf("the plan does not start from the migrated cluster: its prior state lacks the new %s", strings.Join(lost, ", "))
 	}
 	for _, h := range p.current.of(p.cluster.ID()) {
 		planned := slices.ContainsFunc(plan.content.ResourceChanges, func(r *tfjson.ResourceChange) bool { return idBefore(r).Equal(h.ID) })
 		if !planned && plan.stopped == nil {
-			return fmt.Errorf("the plan leaves %s out", h.Address)
+			return fmt.Errorf("the plan does not include %s", h.Address)
 		}
 	}
 	return nil
@@ -99,7 +99,7 @@ func (p *proof) judge(after string, plan *Plan, stages []stage) (Outcome, findin
 		// What depends on a cluster that is replaced goes with it, and needs no finding of its own.
 		explained := slices.ContainsFunc(outcome.Changes, Change.destroys) || slices.ContainsFunc(before, listed)
 		if c.destroys() && !explained && !strings.HasPrefix(c.Address, "output.") {
-			found.Add(finding.New(finding.CodeDestroys, c.Address, "With the migration, the plan shows %s. It does not today.", c))
+			found.Add(finding.New(finding.CodeDestroys, c.Address, "After the migration, the plan shows %s. The plan before the migration does not.", c))
 		}
 	}
 	return outcome, found
@@ -124,14 +124,14 @@ func (p *proof) disagreement(after string, outcome Outcome) finding.Finding {
 		return slices.ContainsFunc(today, func(other Change) bool { return other.String() == c.String() })
 	})
 	if len(old) == len(outcome.Changes) && len(old) > 0 {
-		return finding.New(finding.CodeNotQuiet, p.code.Address, "The plan shows %s. That was there before the edit.", outcome).
-			Fix("Bring the code and the cluster into agreement before you migrate.")
+		return finding.New(finding.CodeNotQuiet, p.code.Address, "The plan shows %s. This drift existed before the edit.", outcome).
+			Fix("Resolve the drift between the code and the cluster before you migrate.")
 	}
 	f := finding.New(finding.CodeNotQuiet, p.code.Address, "After %q, the plan shows %s.", after, outcome)
 	if len(today) > 0 {
 		f.Message += fmt.Sprintf(" Before the edit it showed %s.", Outcome{Summary: Summary{Changes: today}})
 	}
-	return f.Fix("Edit the code so that it agrees with the migrated cluster, then run the same command again.")
+	return f.Fix("Edit the code to match the migrated cluster, then run the same command again.")
 }
 
 // dataSourceWarnings names the data sources that read the cluster. They read it as it is now,
@@ -141,7 +141,7 @@ func (p *proof) dataSourceWarnings() (found finding.List) {
 		readsCluster := func(id string) bool { return p.cluster.ID().Equal(aks.ID(id)) }
 		if r.Get("mode").Is("data") && slices.ContainsFunc(r.Get("instances").Pluck("attributes.id"), readsCluster) {
 			address := strings.TrimPrefix(r.Get("module").Text()+".data."+r.Get("type").Text()+"."+r.Get("name").Text(), ".")
-			found.Add(finding.New(finding.CodeReadsCluster, address, "In the proof it gives the network and the identity that %s has now.", p.cluster.Name()))
+			found.Add(finding.New(finding.CodeReadsCluster, address, "In the trial plans, this data source returns the network and identity that %s has before the migration.", p.cluster.Name()))
 		}
 	}
 	return found

@@ -14,7 +14,7 @@ import (
 // Prove makes a real plan of the cluster and its pools, with an import block for what the state
 // lacks. If the plan is empty, it refreshes those resources in the state.
 func (e *Editor) Prove(ctx context.Context) (proof editor.Proof, found finding.List, err error) {
-	e.Progress.Acting("planning the cluster and its pools with %s in %s", e.program.Name(), e.Dir)
+	e.Progress.Acting("planning the cluster and its node pools with %s in %s", e.program.Name(), e.Dir)
 	p, dir := e.program.withVarFiles(e.code.Root.VarFiles), e.code.Root.Dir
 	if e.state, err = p.State(ctx, dir); err != nil {
 		return proof, nil, err
@@ -93,7 +93,7 @@ func (e *Editor) refresh(ctx context.Context, p Program, dir string) (backup str
 	}
 	plan, err := p.Plan(ctx, dir, append(xslices.Map(ours, held.target), "-refresh-only")...)
 	if hasPendingMove(err) {
-		e.Progress.Warn("the state is not refreshed, as that would also apply the moved blocks of %s: your next apply does both", e.Dir)
+		e.Progress.Warn("the state was not refreshed, because that would also apply the moved blocks in %s: your next apply does both", e.Dir)
 		return "", nil
 	}
 	if err != nil {

@@ -22,7 +22,7 @@ type providerLimit struct {
 func (e *Editor) providerLimits() (limits []providerLimit) {
 	root, _ := ReadFolder(e.Root.Dir)
 	if root.locked != "" {
-		limits = append(limits, providerLimit{root.locked, filepath.Join(e.Root.Dir, lockFile) + " holds azurerm at " + root.locked})
+		limits = append(limits, providerLimit{root.locked, filepath.Join(e.Root.Dir, lockFile) + " locks azurerm at " + root.locked})
 	}
 	for _, dir := range e.code.Modules {
 		folder := root
@@ -52,7 +52,7 @@ func (e *Editor) checkProvider(limits []providerLimit) finding.List {
 	const overlaySince = "2023-02-01"
 	if version := e.code.APIVersion; version != "" && version < overlaySince {
 		return finding.List{finding.New(finding.ProviderTooOld, e.code.Address, "Its API version is %s, and networkPluginMode and networkDataplane need %s or later.", version, overlaySince).
-			Fix("Before you migrate, raise the version in its type, and apply until the plan is empty.").At(e.code.At.File, e.code.At.Line)}
+			Fix("Before you migrate, raise the API version in the resource's type, and apply until the plan is empty.").At(e.code.At.File, e.code.At.Line)}
 	}
 	cilium := e.goal.Network.Engine == aks.Cilium
 	for _, need := range []struct {
@@ -74,7 +74,7 @@ func (e *Editor) checkProvider(limits []providerLimit) finding.List {
 // earlyApply says what the edited code would do to the cluster as it is now.
 func (e *Editor) earlyApply(limits []providerLimit) string {
 	const (
-		inPlace = "would send the whole migration to Azure in one update, which cannot be undone, without akshift's checks and gates"
+		inPlace = "would send the whole migration to Azure in one irreversible update, without akshift's preflight checks and health gates"
 		// inPlaceSince is the first azurerm release that takes kubenet to overlay in place.
 		inPlaceSince = "4.66.0"
 	)
@@ -85,13 +85,13 @@ func (e *Editor) earlyApply(limits []providerLimit) string {
 		return ""
 	case e.code.Azapi:
 	case from.PodCIDR != "" && from.PodCIDR != to.PodCIDR:
-		return "An apply now would replace the cluster, since its pod range changes."
+		return "An apply now would replace the cluster, because its pod CIDR changes."
 	case from.Engine != aks.NoEngine && to.Engine != from.Engine && to.Engine != aks.Cilium && to.Engine != aks.NoEngine:
-		return "An apply now would replace the cluster, since its policy engine changes."
+		return "An apply now would replace the cluster, because its network policy engine changes."
 	case leavesKubenet && old:
-		return fmt.Sprintf("An apply now would replace the cluster. %s, and releases before %s cannot leave kubenet in place.", limit.reason, inPlaceSince)
+		return fmt.Sprintf("An apply now would replace the cluster. %s, and versions before %s cannot migrate from kubenet in place.", limit.reason, inPlaceSince)
 	case leavesKubenet && (len(limits) == 0 || !strings.Contains(limits[0].reason, lockFile)):
-		return "With azurerm before " + inPlaceSince + ", an apply now would replace the cluster. With a later one, it " + inPlace + "."
+		return "With azurerm before " + inPlaceSince + ", an apply now would replace the cluster. With a later version, the apply " + inPlace + "."
 	}
 	return "An apply now " + inPlace + "."
 }

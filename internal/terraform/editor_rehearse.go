@@ -40,19 +40,19 @@ func (e *Editor) Rehearse(ctx context.Context, server *twin.Server) (editor.Rehe
 		return plans, nil, nil
 	}
 	f := finding.New(finding.CodeNotQuiet, e.code.Address, "In the rehearsal, the plan after the edit shows %s.", plans.WithEdit)
-	return plans, finding.List{f.Fix("Bring the code and the cluster into agreement before you migrate.")}, nil
+	return plans, finding.List{f.Fix("Resolve the drift between the code and the cluster before you migrate.")}, nil
 }
 
 // rehearseLive is the way out for code that cannot be rehearsed with a cluster file.
-const rehearseLive = "name the live cluster in the place of the file, or rehearse without --terraform"
+const rehearseLive = "give the live cluster's name instead of the file, or rehearse without --terraform"
 
 // planCopies plans scratch copies of the code and the state against a twin, with each of some edits.
 func (e *Editor) planCopies(ctx context.Context, server *twin.Server, edits ...[]safefile.Change) (outcomes []Outcome, err error) {
-	e.Progress.Acting("planning copies of %s with %s against the model", e.Dir, e.program.Name())
+	e.Progress.Acting("planning copies of %s with %s against the local simulator", e.Dir, e.program.Name())
 	needs := e.code.Needs()
 	for _, typ := range needs.Types {
 		if !slices.ContainsFunc(offline, func(prefix string) bool { return strings.HasPrefix(typ, prefix) }) {
-			return nil, fmt.Errorf("%s depends on %s, which a rehearsal cannot point away from the real world: %s", e.code.Address, typ, rehearseLive)
+			return nil, fmt.Errorf("%s depends on %s, which cannot be redirected to the local simulator: %s", e.code.Address, typ, rehearseLive)
 		}
 	}
 	if err := canTrustTwin(); err != nil {

@@ -11,7 +11,7 @@ func (e *Editor) readState(ctx context.Context) (read bool, err error) {
 	dir, runsProgram := e.Root.Dir, e.WillApply || e.WillRehearse
 	switch unit := e.Root.IsUnit(); {
 	case unit && e.WillRehearse && !e.Live:
-		return false, fmt.Errorf("%s is a Terragrunt unit, whose hooks and dependencies a rehearsal cannot point away from the real world: %s", dir, rehearseLive)
+		return false, fmt.Errorf("%s is a Terragrunt unit, whose hooks and dependencies cannot be redirected to the local simulator: %s", dir, rehearseLive)
 	case !runsProgram && (unit || !e.Live):
 		return false, nil
 	}
@@ -36,7 +36,7 @@ func (e *Editor) readState(ctx context.Context) (read bool, err error) {
 		return true, e.unread
 	}
 	if e.unread != nil {
-		e.Progress.Warn("the state of %s cannot be read, so the code alone counts", dir)
+		e.Progress.Warn("the state of %s could not be read, so akshift uses only the code", dir)
 	}
 	return e.unread == nil, nil
 }

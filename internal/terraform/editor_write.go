@@ -52,7 +52,7 @@ func (e *Editor) editFor(goal source.Goal) source.Edit {
 // CheckFiles implements [editor.Editor].
 func (e *Editor) CheckFiles() (found finding.List) {
 	if e.noteChange(); e.changed != "" {
-		found.Add(finding.New(finding.FilesChanged, e.changed, "It is not as it was when the edit was worked out."))
+		found.Add(finding.New(finding.FilesChanged, e.changed, "This file was modified after akshift computed the edit."))
 	}
 	for _, path := range xslices.Unique(e.paths) {
 		if err := safefile.CheckWritable(path); err != nil {
@@ -119,10 +119,10 @@ func (e *Editor) noteChange() bool {
 func (e *Editor) readAgain() error {
 	code, err := e.code.Root.Find(e.cluster.ID(), e.code.Address)
 	if err != nil {
-		return fmt.Errorf("the code has changed meanwhile: %w", err)
+		return fmt.Errorf("the code has changed since akshift read it: %w", err)
 	}
 	if manual := code.Edit(e.goal).Manual; len(manual) > 0 {
-		return fmt.Errorf("the code has changed meanwhile, and %s", manualStep(manual[0]))
+		return fmt.Errorf("the code has changed since akshift read it, and %s", manualStep(manual[0]))
 	}
 	e.code, e.written = code, nil
 	return nil

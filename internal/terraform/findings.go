@@ -18,10 +18,10 @@ func Obstacles(c *aks.Cluster) (found finding.List) {
 		found = append(found, finding.New(finding.AutomaticSKU, c.Name(), "The cluster's SKU is Automatic."))
 	}
 	if gaps := azurerm.Gaps(c); len(gaps) > 0 {
-		found = append(found, finding.New(finding.DocumentIncomplete, c.Name(), "The document has no %s.", strings.Join(gaps, ", no ")))
+		found = append(found, finding.New(finding.DocumentIncomplete, c.Name(), "The cluster's JSON has no %s.", strings.Join(gaps, ", no ")))
 	}
 	if _, ok := azurerm.DefaultPool(c); !ok {
-		found = append(found, finding.New(finding.NoSystemPool, c.Name(), "No pool has the mode System."))
+		found = append(found, finding.New(finding.NoSystemPool, c.Name(), "No node pool has the mode System."))
 	}
 	return found
 }
@@ -31,10 +31,10 @@ var partsInCode = []struct {
 	part    aks.Part
 	message string
 }{
-	{aks.PartMaintenance, "Maintenance windows were not read. The code ignores those that it does not have, so that no apply removes them."},
+	{aks.PartMaintenance, "Maintenance windows were not read. The code lists them in ignore_changes, so that no apply deletes them."},
 	{aks.PartExtensions, "Extensions were not read. Any that exist stay outside Terraform."},
 	{aks.PartTrustedAccess, "Trusted access bindings were not read. Any that exist stay outside Terraform."},
-	{aks.PartFleet, "Fleet membership was not read. If there is one, it stays outside Terraform."},
+	{aks.PartFleet, "Fleet membership was not read. If the cluster is in a fleet, its membership stays outside Terraform."},
 }
 
 func clusterFindings(c *aks.Cluster) (found finding.List) {
@@ -68,10 +68,10 @@ func settingFindings(c *aks.Cluster, settings []azurerm.Setting, variables []var
 	}
 	if len(atRisk) > 0 {
 		found = append(found, finding.New(finding.SettingAtRisk, c.Name(),
-			"A later update may reset what the provider has no attribute for: %s.", strings.Join(xslices.Unique(atRisk), ", ")))
+			"The provider has no attribute for these settings, so a later update may reset them: %s.", strings.Join(xslices.Unique(atRisk), ", ")))
 	}
 	for _, v := range variables {
-		found = append(found, finding.New(finding.SecretNotManaged, c.Name(), "%s stays as it is. var.%s needs no value.", v.Description, v.name))
+		found = append(found, finding.New(finding.SecretNotManaged, c.Name(), "%s is left unchanged. var.%s needs no value.", v.Description, v.name))
 	}
 	return found
 }
@@ -85,16 +85,16 @@ func folderFindings(folder Folder, code *Code) (found finding.List) {
 	for _, written := range code.Files {
 		for _, old := range folder.file(written.Name).imports {
 			if !hasAddress(code.Imports, old.Address) && !slices.ContainsFunc(declared, func(d declaration) bool { return d.address == old.Address }) {
-				f := finding.New(finding.ResourceDropped, old.Address, "%s imports it, and the new code does not.", written.Name)
+				f := finding.New(finding.ResourceDropped, old.Address, "%s imports this resource, and the new code does not.", written.Name)
 				found.Add(f.Fix("Move that import block to a file of your own. If it has been applied, delete it."))
 			}
 		}
 		for _, old := range folder.file(written.Name).resources {
 			switch now := xslices.First(code.Imports, func(i Import) bool { return i.Address == old.address }); {
 			case now.Address == "":
-				found.Add(finding.New(finding.ResourceDropped, old.address, "%s declares it, and the new code does not.", written.Name))
+				found.Add(finding.New(finding.ResourceDropped, old.address, "%s declares this resource, and the new code does not.", written.Name))
 			case !old.mayBe(now.ID):
-				found.Add(finding.New(finding.ResourceDropped, old.address, "%s declares another resource at this address than the new code does.", written.Name))
+				found.Add(finding.New(finding.ResourceDropped, old.address, "%s and the new code declare different resources at this address.", written.Name))
 			}
 		}
 	}

@@ -74,7 +74,7 @@ func ReadFolder(dir string) (Folder, error) {
 		body, err := source.Parse(path, src)
 		switch {
 		case err != nil:
-			return Folder{}, fmt.Errorf("%w\nakshift must read this file to avoid its names: mend it, or choose another folder", err)
+			return Folder{}, fmt.Errorf("%w\nakshift must parse this file to avoid name collisions: fix it, or choose another folder", err)
 		case name == lockFile:
 			folder.locked = lockedRelease(body)
 		default:

@@ -14,7 +14,6 @@ import (
 
 	"github.com/akshift/akshift/internal/aks"
 	"github.com/akshift/akshift/internal/finding"
-	"github.com/akshift/akshift/internal/snapshot"
 	"github.com/akshift/akshift/internal/surroundings"
 	"github.com/akshift/akshift/internal/testenv"
 )
@@ -37,16 +36,16 @@ func folderWith(t *testing.T, files map[string]string) Folder {
 	return folder
 }
 
-func dirWith(t *testing.T, files map[string]string) string {
-	t.Helper()
-	dir := t.TempDir()
+func dirWith(tb testing.TB, files map[string]string) string {
+	tb.Helper()
+	dir := tb.TempDir()
 	for name, content := range files {
 		path := filepath.Join(dir, name)
 		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-			t.Fatal(err)
+			tb.Fatal(err)
 		}
 		if err := os.WriteFile(path, []byte(content), 0o644); err != nil {
-			t.Fatal(err)
+			tb.Fatal(err)
 		}
 	}
 	return dir
@@ -169,23 +168,5 @@ func TestGenerate(t *testing.T) {
 				}
 			}
 		})
-	}
-}
-
-// BenchmarkHundredPools measures all the work from a file's bytes to the code's.
-func BenchmarkHundredPools(b *testing.B) {
-	c := testenv.Example(b, "payments-prod")
-	for pool := c.Pools()[1]; len(c.Pools()) < 100; {
-		c.Resource = c.WithPool(aks.Pool{Resource: pool.WithID(c.ID().Child("agentPools", fmt.Sprint("pool", len(c.Pools()))))})
-	}
-	file, err := snapshot.Marshal(c)
-	if err != nil {
-		b.Fatal(err)
-	}
-	for b.Loop() {
-		clusters, err := snapshot.Read("file", bytes.NewReader(file))
-		if err != nil || len(Generate(clusters[0], Options{}).Imports) < 100 {
-			b.Fatal("not every pool is imported:", err)
-		}
 	}
 }

@@ -50,7 +50,7 @@ func (h *holding) find(passOver func(file string) bool) (found finding.List) {
 	}
 	holders, err := h.root.Holders(h.cluster, passOver)
 	if err != nil {
-		return append(found, h.unchecked(h.root.Dir, "Its modules cannot be read, and may hold %s: %v", h.cluster.Name(), sentence(err)))
+		return append(found, h.unchecked(h.root.Dir, "The folder's modules could not be read, and may contain %s: %v", h.cluster.Name(), sentence(err)))
 	}
 	for _, holder := range holders {
 		if h.counts(holder) {
@@ -76,7 +76,7 @@ func (h *holding) counts(holder source.Holder) bool {
 func (h *holding) inStates() (found finding.List) {
 	look := func(state State, name string) {
 		if address := state.addressOf(h.cluster); address != "" && !slices.Contains(h.own, address) && !found.Has(finding.Blocker) {
-			f := finding.New(finding.AlreadyInTerraform, h.cluster.Name(), "%s holds it as %s.", name, address)
+			f := finding.New(finding.AlreadyInTerraform, h.cluster.Name(), "%s already has the cluster as %s.", name, address)
 			found.Add(f.Fix("%s", h.remedy(source.Holder{Address: address, Imported: true})))
 		}
 	}
@@ -87,7 +87,7 @@ func (h *holding) inStates() (found finding.List) {
 		state, err := readStateFile(path)
 		if err != nil {
 			h.stateRead = h.stateRead && path != own
-			found.Add(h.unchecked(path, "It may hold %s, and cannot be read: %v", h.cluster.Name(), sentence(err)))
+			found.Add(h.unchecked(path, "This state could not be read, and may contain %s: %v", h.cluster.Name(), sentence(err)))
 		}
 		if look(state, path); path == own && len(h.state.Raw) == 0 {
 			h.state = state
@@ -110,7 +110,7 @@ func readStateFile(path string) (State, error) {
 }
 
 func (h *holding) unchecked(subject, format string, args ...any) finding.Finding {
-	return finding.New(finding.NotChecked, subject, format, args...).Fix("If it does not hold the cluster, pass --allow-unchecked.")
+	return finding.New(finding.NotChecked, subject, format, args...).Fix("If the cluster is not there, pass --allow-unchecked.")
 }
 
 func (h *holding) inCode(holder source.Holder) finding.Finding {
@@ -125,47 +125,47 @@ func (h *holding) inCode(holder source.Holder) finding.Finding {
 	}
 	switch {
 	case holder.Unlikely:
-		return finding.New(finding.ModuleUnread, holder.Address, "It is not searched for %s, as %s.", name, holder.Doubt)
+		return finding.New(finding.ModuleUnread, holder.Address, "This module call was not searched for %s, because %s.", name, holder.Doubt)
 	case holder.Absent:
-		return finding.New(finding.NotChecked, holder.Address, "It may hold %s, and %s.", name, holder.Doubt).
-			Fix("Run `terraform init` in %s, or check out the repository's submodules. If it holds another cluster, pass --allow-unchecked.", h.root.Dir)
+		return finding.New(finding.NotChecked, holder.Address, "This module call may contain %s, but %s.", name, holder.Doubt).
+			Fix("Run `terraform init` in %s, or check out the repository's submodules. If the module is for another cluster, pass --allow-unchecked.", h.root.Dir)
 	case holder.Mistyped:
-		return finding.New(finding.NotChecked, holder.Address, "It may be %s: %s.", name, holder.Doubt).Fix("%s", source.CorrectType)
+		return finding.New(finding.NotChecked, holder.Address, "This resource may be %s: %s.", name, holder.Doubt).Fix("%s", source.CorrectType)
 	case holder.Doubt != "":
-		return finding.New(finding.NotChecked, holder.Address, "It may be %s: %s.", name, holder.Doubt).
+		return finding.New(finding.NotChecked, holder.Address, "This resource may be %s: %s.", name, holder.Doubt).
 			Fix("Pass the --var-file and --var that you plan with. If it is another cluster, pass --allow-unchecked.")
 	}
 	verb := "declares"
 	if holder.Imported {
 		verb = "imports"
 	}
-	return finding.New(finding.AlreadyInTerraform, name, "%s folder %s it as %s.", with, verb, holder.Address).Fix("%s", h.remedy(holder))
+	return finding.New(finding.AlreadyInTerraform, name, "%s folder %s the cluster as %s.", with, verb, holder.Address).Fix("%s", h.remedy(holder))
 }
 
 // remedy says what to do in the place of adopting a cluster again. A holder in a state counts as imported.
 func (h *holding) remedy(holder source.Holder) string {
 	address := holder.Address
 	files := strings.Join(xslices.Map(holder.VarFiles, func(path string) string { return " --var-file " + shell.Quote(path) }), "")
-	sync := "run `akshift sync` on it with `" + shell.Join("--terraform", h.root.Dir) + files + "`"
+	sync := "run `akshift sync` on the cluster with `" + shell.Join("--terraform", h.root.Dir) + files + "`"
 	adopt := "run this command with `" + shell.Join("--address", address) + files + "`"
 	if _, err := source.ParseAddress(strings.ReplaceAll(address, "[*]", "")); err != nil { // Such as an azapi_resource.
 		adopt = fmt.Sprintf("add an import block with `to = %s` and `id = %q`, and apply once the plan only imports", address, h.cluster)
 	} else if strings.Contains(address, "[*]") {
-		adopt = "run this command with --address, and its key in the place of the *"
+		adopt = "run this command with --address, and replace the * with the cluster's key"
 	}
 	var remedy string
 	switch {
 	case holder.Imported:
-		remedy = "To keep that code true to the cluster, " + sync + "."
+		remedy = "To update that code to match the cluster, " + sync + "."
 	case h.stateRead && len(holder.VarFiles) == 0 && holder.Workspace == "":
-		remedy = "The state does not hold it. To import it there, " + adopt + "."
+		remedy = "The cluster is not in the state. To import it, " + adopt + "."
 	default:
-		remedy = "If a state holds it, " + sync + ". If none does, " + adopt + "."
+		remedy = "If the cluster is in a state, " + sync + ". If it is in no state, " + adopt + "."
 	}
 	if call := h.root.RetiredCall(address); call != "" {
-		remedy += " To leave Azure/aks/azurerm, which is retired, run this command with `" + shell.Join("--replace-module", call) + files + "`."
+		remedy += " To replace the retired module Azure/aks/azurerm, run this command with `" + shell.Join("--replace-module", call) + files + "`."
 	}
-	unless := "it is another cluster of the same name"
+	unless := "the code is for another cluster with the same name"
 	if holder.Workspace != "" {
 		remedy, unless = "Select that workspace. "+remedy, "there is no such workspace, or "+unless
 	}

@@ -37,8 +37,8 @@ func TestHeld(t *testing.T) {
 	const (
 		held        = "blocker already-in-terraform"
 		unchecked   = "unchecked not-checked"
-		byAddress   = "The state does not hold it. To import it there, run this command with `--address module.aks.azurerm_kubernetes_cluster.this`."
-		bySync      = "To keep that code true to the cluster, run `akshift sync` on it with `--terraform root`."
+		byAddress   = "The cluster is not in the state. To import it, run this command with `--address module.aks.azurerm_kubernetes_cluster.this`."
+		bySync      = "To update that code to match the cluster, run `akshift sync` on the cluster with `--terraform root`."
 		unread      = "warning terraform-module-unread"
 		backend     = "terraform {\nbackend \"azurerm\" {}\n}\n"
 		computed    = `name = data.azurerm_key_vault_secret.name.value`
@@ -64,13 +64,13 @@ func TestHeld(t *testing.T) {
 		"with another start":        {module + call(`name = "test-${random_id.x.hex}"`), "", ""},
 		"the state has another":     {module + call(computed) + state("terraform.tfstate", namesake), "", ""},
 		"the state has it":          {module + call(computed) + state("terraform.tfstate", id), held, bySync},
-		"another workspace":         {module + call(`name = "dev"`) + state("terraform.tfstate.d/live/terraform.tfstate", id), held, "live/terraform.tfstate holds it"},
+		"another workspace":         {module + call(`name = "dev"`) + state("terraform.tfstate.d/live/terraform.tfstate", id), held, "live/terraform.tfstate already has the cluster"},
 		"a state at a path":         {module + call(`name = "dev"`) + "terraform {\nbackend \"local\" { path = \"our.state\" }\n}\n" + state("our.state", id), held, bySync},
-		"a broken state":            {module + call(`name = "dev"`) + "-- root/terraform.tfstate --\n{\n", unchecked, "cannot be read"},
-		"a remote state":            {module + call(`name = "shop"`) + "terraform {\nbackend \"azurerm\" {}\n}\n", held, "If a state holds it, run `akshift sync`"},
+		"a broken state":            {module + call(`name = "dev"`) + "-- root/terraform.tfstate --\n{\n", unchecked, "could not be read"},
+		"a remote state":            {module + call(`name = "shop"`) + "terraform {\nbackend \"azurerm\" {}\n}\n", held, "If the cluster is in a state, run `akshift sync`"},
 		"another subscription":      {module + call(`name = "shop"`) + fmt.Sprintf("provider \"azurerm\" { subscription_id = %q }\n", theirs), "", ""},
 		"an import of another":      {module + call(`name = "shop"`) + fmt.Sprintf("import {\nto = module.aks.azurerm_kubernetes_cluster.this\nid = %q\n}\n", namesake), "", ""},
-		"an import by for_each":     {module + call("for_each = toset([\"a\"])\n"+computed) + fmt.Sprintf("import {\nfor_each = { a = %q }\nto = module.aks[each.key].azurerm_kubernetes_cluster.this\nid = each.value\n}\n", id), held, `imports it as module.aks["a"]`},
+		"an import by for_each":     {module + call("for_each = toset([\"a\"])\n"+computed) + fmt.Sprintf("import {\nfor_each = { a = %q }\nto = module.aks[each.key].azurerm_kubernetes_cluster.this\nid = each.value\n}\n", id), held, `imports the cluster as module.aks["a"]`},
 		"in a nested module":        {module + remote("./outer", "") + "-- root/outer/main.tf --\nmodule \"inner\" {\nsource = \"../aks\"\nname = \"shop\"\n}\n", held, "module.aks.module.inner."},
 		"a broken module":           {call("") + "-- root/aks/main.tf --\nresource {\n", unchecked, "aks/main.tf:1"},
 		"downloaded":                {module + remote("team/cluster/azurerm", `name = "shop"`) + fmt.Sprintf(downloaded, "team/cluster/azurerm"), held, byAddress},
@@ -91,7 +91,7 @@ func TestHeld(t *testing.T) {
 		"grouped by the workspace":  {module + call("name = \"shop\"\ngroup = \"r${terraform.workspace}\"") + backend, held, "named g-shop, "},
 		"the workspace, changed":    {module + call(`name = replace(terraform.workspace, "-", "")`), held, "named shop, "},
 		"no workspace fits":         {module + call(`name = "test-${terraform.workspace}"`) + backend, "", ""},
-		"in a workspace's map":      {module + call(byWorkspace) + `locals { names = { default = [], live = ["shop"] } }`, held, "Select that workspace. If a state"},
+		"in a workspace's map":      {module + call(byWorkspace) + `locals { names = { default = [], live = ["shop"] } }`, held, "Select that workspace. If the cluster is in a state"},
 		"in no workspace's map":     {module + call(byWorkspace) + `locals { names = { default = [], live = ["blog"] } }`, "", ""},
 		"on in one workspace":       {module + call("name = \"shop\"\n"+onlyLive) + state("terraform.tfstate", namesake), held, "named live, "},
 		"computed in a workspace":   {module + call(computed+"\n"+onlyLive), unchecked, "its name is computed"},

@@ -20,7 +20,7 @@ func ignoredByGit(paths []string) (found finding.List) {
 	for _, path := range paths {
 		dir, name := filepath.Split(safefile.RealPath(path))
 		if exec.CommandContext(ctx, "git", "-C", dir, "-c", "core.fsmonitor=false", "check-ignore", "--quiet", "--", name).Run() == nil {
-			found.Add(finding.New(finding.FileIgnored, path, "The edit changes it, and a pull request would not show that."))
+			found.Add(finding.New(finding.FileIgnored, path, "The edit changes this file, but a pull request would not include the change."))
 		}
 	}
 	return found

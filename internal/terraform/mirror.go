@@ -72,7 +72,7 @@ func (m *mirror) copy(ctx context.Context, from, to string, above []string) erro
 		return unlessUnreadable(m.copyFolder(ctx, from, to, above))
 	case info.Mode().IsRegular() && info.Size() <= largestFile:
 		if m.size += info.Size(); m.size > largestMirror {
-			return fmt.Errorf("the folders around the code hold more than %d GiB, too much to copy", largestMirror>>30)
+			return fmt.Errorf("the repository is larger than %d GiB, which is too much to copy for a trial plan", largestMirror>>30)
 		}
 		m.copies[from] = append(m.copies[from], to)
 		return unlessUnreadable(copyFile(from, to))

@@ -29,9 +29,9 @@ func (o Outcome) Empty() bool { return !o.Stopped && len(o.Changes) == 0 }
 func (o Outcome) String() string {
 	changes := strings.Join(xslices.Map(o.Changes, Change.String), "; ")
 	if o.Stopped {
-		return cmp.Or(changes, "a replacement") + ", which prevent_destroy stops"
+		return cmp.Or(changes, "a replacement") + ", blocked by prevent_destroy"
 	}
-	return cmp.Or(changes, "no change to the cluster or its pools")
+	return cmp.Or(changes, "no change to the cluster or its node pools")
 }
 
 // outcome returns what a plan would do to a cluster, to its pools, and at the addresses that stand

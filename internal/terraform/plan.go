@@ -186,7 +186,7 @@ func (p *Plan) ImportFindings() (found finding.List) {
 		}
 		// Surroundings that the state holds twice already are no concern of an import.
 		if other := holders[id.Key()]; other != nil && (!around || cmp.Or(r.Change.Importing, other.Change.Importing) != nil) {
-			found.Add(finding.New(finding.AlreadyInTerraform, id.Name(), "Both %s and %s would hold it.", other.Address, r.Address))
+			found.Add(finding.New(finding.AlreadyInTerraform, id.Name(), "Both %s and %s would manage this resource.", other.Address, r.Address))
 		}
 		holders[id.Key()] = r
 	}

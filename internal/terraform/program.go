@@ -67,7 +67,7 @@ func (p Program) For(root source.Root) (Program, error) {
 	}
 	path, err := exec.LookPath("terragrunt")
 	if err != nil {
-		return p, fmt.Errorf("cannot find terragrunt: install it, as %s is a Terragrunt unit", root.Dir)
+		return p, fmt.Errorf("cannot find terragrunt: install it, because %s is a Terragrunt unit", root.Dir)
 	}
 	p.terragrunt = absolute(path)
 	return p, nil

@@ -68,7 +68,7 @@ func (p Program) workingDir(ctx context.Context, dir string) (string, error) {
 	}
 	info, err := jsondoc.Parse(p.document(printed, "working_dir"))
 	if err != nil {
-		return "", fmt.Errorf("terragrunt does not say where it runs %s", dir)
+		return "", fmt.Errorf("terragrunt did not report its working directory for %s", dir)
 	}
 	return info.Get("working_dir").Text(), nil
 }

@@ -116,7 +116,7 @@ func (f Folder) unsupportedProvider() string {
 		return fmt.Sprintf("The folder requires azurerm %s, and the code needs %s", required.constraint, ProviderReleases)
 	}
 	if locked, err := version.NewVersion(f.locked); err == nil && locked.LessThan(version.Must(version.NewVersion(oldestProvider))) {
-		return fmt.Sprintf("%s holds azurerm at %s, and the code needs %s", lockFile, f.locked, ProviderReleases)
+		return fmt.Sprintf("%s locks azurerm at %s, and the code needs %s", lockFile, f.locked, ProviderReleases)
 	}
 	return ""
 }

@@ -46,7 +46,7 @@ func (p Program) PlanRelease(root source.Root, cluster aks.ID, state State) (*Re
 	}
 	code, err := root.Find(cluster, state.addressOf(cluster))
 	if err == nil && code.Assumed {
-		err = &source.NotFoundError{Reason: "The name of " + code.Address + " is computed, and the state does not show that it is " + cluster.Name(), Several: true}
+		err = &source.NotFoundError{Reason: "The name of " + code.Address + " is computed, and the state does not confirm that it is " + cluster.Name(), Several: true}
 	}
 	if missing, ok := errors.AsType[*source.NotFoundError](err); ok {
 		switch {
@@ -72,16 +72,16 @@ func (p Program) PlanRelease(root source.Root, cluster aks.ID, state State) (*Re
 		if len(addresses) == 0 {
 			addresses = []string{code.Address}
 		}
-		found.Add(finding.New(finding.ReleaseByHand, code.Address, "akshift makes no edit, as %s.", removal.Obstacle).
-			Fix("Pause what applies this code. Run `%s %s`, and take this cluster out of the code or its variables. "+
-				"Until you have, an apply tries to make it again.", p.commandLine(r.root, "state rm"), shell.Join(addresses...)))
+		found.Add(finding.New(finding.ReleaseByHand, code.Address, "akshift cannot edit the code, because %s.", removal.Obstacle).
+			Fix("Pause any pipeline that applies this code. Run `%s %s`, and remove this cluster from the code or its variables. "+
+				"Until you remove it, an apply tries to create the cluster again.", p.commandLine(r.root, "state rm"), shell.Join(addresses...)))
 	}
 	if len(removal.Others) > 0 {
-		found.Add(finding.New(finding.ReleaseTakesOthers, code.Address, "Its module goes as a whole, with %s.", strings.Join(removal.Others, ", ")).
-			Fix("Pass --accept release-takes-others, and import those elsewhere if you want them managed."))
+		found.Add(finding.New(finding.ReleaseTakesOthers, code.Address, "The cluster's module can only be released as a whole, which also releases %s.", strings.Join(removal.Others, ", ")).
+			Fix("Pass --accept release-takes-others, and import those resources elsewhere if you want Terraform to manage them."))
 	}
 	for _, ref := range removal.References {
-		found.Add(finding.New(finding.ReferenceRemains, ref.To, "Once edited, the code still refers to it here.").At(ref.At.File, ref.At.Line))
+		found.Add(finding.New(finding.ReferenceRemains, ref.To, "After the edit, the code still refers to this resource here.").At(ref.At.File, ref.At.Line))
 	}
 	return r, found, nil
 }
@@ -120,12 +120,12 @@ func (r *Release) Forget(ctx context.Context, p Program, backUp func([]byte) (st
 			if i >= 0 {
 				what = summary.Changes[i].String()
 			}
-			found.Add(finding.New(finding.ReleaseByHand, address, "The plan would %s, and not forget it.", what).
-				Fix("Apply nothing. Put a removed block with destroy = false in the place of its resource block."))
+			found.Add(finding.New(finding.ReleaseByHand, address, "The plan would %s, instead of only removing it from the state.", what).
+				Fix("Do not apply. Replace its resource block with a removed block that has destroy = false."))
 		}
 	}
 	if len(found) == 0 && len(others) > 0 {
-		found.Add(finding.New(finding.ReleasePending, r.root.Dir, "The plan forgets the cluster, and would also %s. It was not applied.", strings.Join(others, "; ")))
+		found.Add(finding.New(finding.ReleasePending, r.root.Dir, "The plan removes the cluster from the state, but would also %s. It was not applied.", strings.Join(others, "; ")))
 	}
 	if len(found) > 0 {
 		return false, found, nil

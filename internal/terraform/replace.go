@@ -110,13 +110,13 @@ func (r *Replacement) notHeld(root source.Root) error {
 	outer, _, inModule := strings.Cut(holder, "."+string(azurerm.Cluster)+".")
 	switch {
 	case holder == "":
-		return fmt.Errorf("%s does not hold %s: select the backend and workspace that do, or adopt it without --replace-module", state, name)
+		return fmt.Errorf("%s does not contain %s: select the cluster's backend and workspace, or adopt the cluster without --replace-module", state, name)
 	case inModule && strings.Contains(withoutKeys(outer), ".module."):
-		return fmt.Errorf("%s holds %s in %s, which is inside another module: %s", state, name, outer, source.RootCallsOnly)
+		return fmt.Errorf("%s has %s in %s, which is inside another module: %s", state, name, outer, source.RootCallsOnly)
 	case inModule:
-		return fmt.Errorf("%s holds %s under %s, and not under %s: give --replace-module '%[3]s'", state, name, outer, r.Module)
+		return fmt.Errorf("%s has %s under %s, not under %s: pass --replace-module '%[3]s'", state, name, outer, r.Module)
 	case !r.call.Gone() || len(r.state.under(r.Module)) > 0:
-		return fmt.Errorf("%s holds %s as %s, and not under %s", state, name, holder, r.Module)
+		return fmt.Errorf("%s has %s as %s, not under %s", state, name, holder, r.Module)
 	}
 	return nil
 }
@@ -135,8 +135,8 @@ func (r *Replacement) readFates(folder Folder) (found finding.List) {
 		case !forgotten && !source.Within(to, r.Module):
 			r.Instances = append(r.Instances, Instance{h.Address, Moved, to, keptBecause[h.typ]})
 		default:
-			found.Add(finding.New(finding.ModuleStateUnsettled, h.Address, "The call is gone, and no moved block takes it out of the module.").
-				Fix("Apply nothing. Put the call of %s back, and run the same command again.", r.Module))
+			found.Add(finding.New(finding.ModuleStateUnsettled, h.Address, "The module call was removed, but no moved block moves this resource out of the module.").
+				Fix("Do not apply. Restore the call of %s, and run the same command again.", r.Module))
 		}
 	}
 	return found
@@ -161,20 +161,20 @@ func (r *Replacement) unsettled(folder Folder) (found finding.List) {
 	for _, h := range r.state.under(r.Module) {
 		switch instance := r.state.doc.Get(h.path); {
 		case instance.Has("deposed"):
-			add(h.Address, "A replacement of it failed, and left a deposed object.")
+			add(h.Address, "A failed replacement of this resource left a deposed object in the state.")
 		case instance.Get("status").Is("tainted"):
-			add(h.Address, "It is tainted.")
+			add(h.Address, "This resource is tainted.")
 		}
 	}
 	if _, ok := r.defaultPool(); !ok {
-		add(r.main.Address, "The state's default pool is %s, and the cluster has no pool of that name.", r.defaultPoolName())
+		add(r.main.Address, "The default node pool in the state is %s, but the cluster has no node pool with that name.", r.defaultPoolName())
 	}
 	for _, m := range r.call.Moves {
 		near := func(address string) bool { return source.Within(address, r.Module) || source.Within(r.Module, address) }
 		pending := slices.ContainsFunc(r.state.instances(), func(h held) bool { return m.Takes(h.Address) })
 		ours := folder.file(filepath.Base(m.At.File)).adopted.Equal(r.cluster.ID())
 		if pending && !ours && (near(m.From) || near(m.To)) {
-			found.Add(finding.New(finding.ModuleStateUnsettled, m.From, "Its move to %s is not applied yet.", m.To).At(m.At.File, m.At.Line))
+			found.Add(finding.New(finding.ModuleStateUnsettled, m.From, "The moved block to %s has not been applied yet.", m.To).At(m.At.File, m.At.Line))
 		}
 	}
 	return found
@@ -200,10 +200,10 @@ func (r *Replacement) asInState() *aks.Cluster {
 func (r *Replacement) callFindings(folder Folder) (found finding.List) {
 	at := r.call.At()
 	if from, retired := r.call.Source(); !retired {
-		found.Add(finding.New(finding.ModuleNotRecognized, r.Module, "Its source is %s.", from).At(at.File, at.Line))
+		found.Add(finding.New(finding.ModuleNotRecognized, r.Module, "The module's source is %s.", from).At(at.File, at.Line))
 	}
 	if r.code.SharedWith != "" {
-		found.Add(finding.New(finding.ModuleShared, r.Module, "The edit would also reach %s.", r.code.SharedWith).At(at.File, at.Line))
+		found.Add(finding.New(finding.ModuleShared, r.Module, "The edit would also affect %s.", r.code.SharedWith).At(at.File, at.Line))
 	}
 	if why := folder.unsupportedProvider(); why != "" {
 		found.Add(finding.New(finding.ProviderTooOld, folder.Dir, "%s.", why).
@@ -219,7 +219,7 @@ func (r *Replacement) write(folder Folder, name string) finding.List {
 	stays := r.call.HasOthers(r.code) || len(r.state.under(r.call.Block)) > len(r.state.under(r.Module))
 	edit := r.call.Replace(r.code, source.Successors{Outputs: plain.outputs(), Resources: plain.inAzure(), Stays: stays})
 	if at := r.call.At(); edit.Obstacle != "" {
-		return finding.List{finding.New(finding.ModuleCallByHand, r.Module, "akshift makes no edit, as %s.", edit.Obstacle).At(at.File, at.Line)}
+		return finding.List{finding.New(finding.ModuleCallByHand, r.Module, "akshift cannot edit the code, because %s.", edit.Obstacle).At(at.File, at.Line)}
 	}
 	// The edit's own literals are the key that it leaves out, and the zero that it compares a length to.
 	r.Edits, r.Diff = edit.Files, diff(edit.Files, r.call.Key(), "0")
@@ -227,7 +227,7 @@ func (r *Replacement) write(folder Folder, name string) finding.List {
 
 	found := slices.Concat(clusterFindings(r.cluster), plain.findings, settingFindings(r.cluster, r.Code.Settings, plain.module.variables))
 	for _, ref := range edit.References {
-		found.Add(finding.New(finding.ModuleReferenceRemains, ref.To, "akshift has nothing to put in its place.").At(ref.At.File, ref.At.Line))
+		found.Add(finding.New(finding.ModuleReferenceRemains, ref.To, "No attribute of the plain resources is equivalent to this reference.").At(ref.At.File, ref.At.Line))
 	}
 	return found
 }

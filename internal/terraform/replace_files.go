@@ -43,7 +43,7 @@ func (p *plainResources) code() []byte {
 
 func (p *plainResources) moves(callStays bool) []byte {
 	r := p.replacement
-	f := p.module.newFile("This file can go once it is applied, and not before.")
+	f := p.module.newFile("Delete this file once it is applied, and not before.")
 	move := func(from, to string) { f.Block("moved").Set("from", syntax.Expr(from)).Set("to", syntax.Expr(to)) }
 	module, removed := r.Module, r.call.Block
 	if callStays {
@@ -51,7 +51,7 @@ func (p *plainResources) moves(callStays bool) []byte {
 			return r.call.Declares("module."+name) || p.module.taken["module."+name]
 		})
 		removed = module
-		f.Comment("A removed block takes no instance key, so this instance gets a name of its own first.")
+		f.Comment("A removed block cannot name an instance key, so this instance is first moved to its own address.")
 		move(r.Module, module)
 	}
 	for _, res := range p.module.resources {
@@ -62,7 +62,7 @@ func (p *plainResources) moves(callStays bool) []byte {
 	for _, i := range p.imports {
 		f.Block("import").Set("to", syntax.Expr(i.Address)).Set("id", syntax.String(i.ID))
 	}
-	f.Comment("What is left in the module is forgotten, and not destroyed.")
+	f.Comment("The rest of the module is removed from the state, and not destroyed.")
 	for _, in := range r.Instances {
 		if in.Fate == Forgotten {
 			f.Comment("- " + strings.TrimPrefix(in.Address, r.Module+".") + ": " + in.Reason)

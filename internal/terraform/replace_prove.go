@@ -33,10 +33,10 @@ func (p Program) CheckRemoved(ctx context.Context, dir string) (finding.List, er
 	}
 	match := versionLine.FindStringSubmatch(string(printed))
 	if match == nil {
-		return nil, fmt.Errorf("%s does not say that it is Terraform or OpenTofu: name one of them with --terraform-bin", p.Path)
+		return nil, fmt.Errorf("%s does not identify itself as Terraform or OpenTofu: point --terraform-bin at one of them", p.Path)
 	}
 	if product, release := match[1], match[2]; !source.Admits(release, ">= "+removedSince[product]) {
-		f := finding.New(finding.TerraformTooOld, p.Name(), "It is %s %s, and the code needs %s.", product, release, removedSince[product])
+		f := finding.New(finding.TerraformTooOld, p.Name(), "The installed version is %s %s, and the code needs %s.", product, release, removedSince[product])
 		return finding.List{f}, nil
 	}
 	return nil, nil
@@ -146,8 +146,8 @@ func (r *Replacement) targetsIn(s *scratch) ([]string, error) {
 		return nil, err
 	}
 	if typ, found := xslices.Find(code.Needs().Types, func(typ string) bool { return !isOffline(typ) }); found {
-		return nil, fmt.Errorf("%s depends on %s, which a rehearsal cannot point away from the real world: "+
-			"name the live cluster in the place of the file", address, typ)
+		return nil, fmt.Errorf("%s depends on %s, which cannot be redirected to the local simulator: "+
+			"give the live cluster's name instead of the file", address, typ)
 	}
 	return targets, nil
 }
@@ -165,7 +165,7 @@ func (r *Replacement) Judge(plan *Plan) (summary Summary, found finding.List) {
 		planned[from] = true
 		change, changes := changeOf(rc)
 		if changes && marksOnly(rc.Change) {
-			found.Add(finding.New(finding.SensitivityChanges, rc.Address, "It shows as an update, since some of its values change their sensitivity."))
+			found.Add(finding.New(finding.SensitivityChanges, rc.Address, "The plan shows an update only because some values change their sensitivity."))
 			change, changes = Change{Address: rc.Address, Action: "move"}, from != rc.Address
 		}
 		if changes {
@@ -189,7 +189,7 @@ func (r *Replacement) Judge(plan *Plan) (summary Summary, found finding.List) {
 	switch {
 	case found.Has(finding.Blocker):
 	case plan.stopped != nil:
-		refuse(r.Module, "destroy something, which prevent_destroy stops")
+		refuse(r.Module, "destroy a resource, and is blocked by prevent_destroy")
 	default:
 		for _, in := range xslices.Filter(r.Instances, func(in Instance) bool { return in.Fate == Moved && !planned[in.Address] }) {
 			refuse(in.Address, "not move it to "+in.To)

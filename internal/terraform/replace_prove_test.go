@@ -38,7 +38,7 @@ func TestJudgeReplacement(t *testing.T) {
 		{changes: []string{move, change("module.aks.a.keeper", "", `"actions": ["delete"]`)}, want: "delete it"},
 		{changes: []string{move, change("a.other", "", quiet+`, "importing": {}`)}, want: "import it"},
 		{changes: []string{move}, outputs: `"o": {` + update + `{"n": 2}}`, want: "update it"},
-		{changes: []string{move}, stopped: errors.New("prevent_destroy"), want: "destroy something, which prevent_destroy stops"},
+		{changes: []string{move}, stopped: errors.New("prevent_destroy"), want: "destroy a resource, and is blocked by prevent_destroy"},
 		{want: "not move it to a.new"},
 	} {
 		plan := &Plan{content: new(tfjson.Plan), stopped: tc.stopped}

@@ -76,7 +76,7 @@ func (p *plainResources) providerLike(h held) provider {
 func (p *plainResources) adopt(res resource) {
 	holder := cmp.Or(p.state.addressOf(res.ID), p.folder.holder(res.Type, res.ID))
 	if holder != "" && !source.Within(holder, p.replacement.Module) {
-		p.skip(finding.ResourceLeftAlone, res.ID, "The folder already holds it as %s.", holder)
+		p.skip(finding.ResourceLeftAlone, res.ID, "This folder already manages the resource as %s.", holder)
 		return
 	}
 	res.provider = p.providerLike(p.replacement.main)
@@ -87,9 +87,9 @@ func (p *plainResources) adopt(res resource) {
 func (p *plainResources) forget(h held) {
 	reason, helper := whyForgotten(h.typ)
 	if h.typ == azurerm.Pool {
-		reason = "The cluster, as it was read, has no such pool."
+		reason = "The cluster, as akshift read it, has no such node pool."
 		if pool, ok := xslices.Find(p.cluster.Pools(), func(pool aks.Pool) bool { return pool.ID().Equal(h.ID) }); ok {
-			reason = "It stays in Azure, but " + cmp.Or(azurerm.PoolObstacle(pool), "it is the default pool") + "."
+			reason = "The node pool stays in Azure, but is not moved: " + cmp.Or(azurerm.PoolObstacle(pool), "it is the default node pool") + "."
 		}
 	}
 	p.replacement.forget(h, reason)

@@ -15,11 +15,11 @@ func (r *Replacement) Surroundings() []surroundings.Item {
 		case in.Fate == Moved:
 			item.Adopt(in.To)
 		case in.Fate == Forgotten:
-			item.Leave("The module holds it as %s, which is forgotten.", holder)
+			item.Leave("Managed by the module as %s, which is removed from the state.", holder)
 		case holder != "":
-			item.Leave("The folder already holds it as %s.", holder)
+			item.Leave("Already managed in this folder as %s.", holder)
 		case item.Part != "":
-			item.Leave("The module did not make it.")
+			item.Leave("Not created by the module.")
 		}
 	}
 	return items

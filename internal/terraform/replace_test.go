@@ -101,7 +101,7 @@ resource "azurerm_resource_group" "later" {}`},
 	x.write(t)
 	wantText(t, x.read(t, "payments_prod_2.tf"), []string{
 		`resource_group_name = "RG-Payments-Prod"`, `vnet_subnet_id = data.azurerm_subnet.nodes["a"].id`,
-		"local_authentication_enabled = false", `identity { type = "SystemAssigned" }`, "written out. tags,", "written out. description,",
+		"local_authentication_enabled = false", `identity { type = "SystemAssigned" }`, "written to the code. tags,", "written to the code. description,",
 		`role_definition_name = "AcrPull" principal_id = "p" skip_service_principal_aad_check = true`,
 	}, []string{"hunter2", "internet_ingestion", "role_definition_id", "azurerm_resource_group.later", "association", "local.snet"})
 }
@@ -124,8 +124,8 @@ func TestReplaceNamesTheSurroundings(t *testing.T) {
 	}
 	for name, want := range map[string]string{
 		"log-prod-westeurope":            "azurerm_log_analytics_workspace.payments_prod",
-		"id-payments-prod-kubelet":       "The folder already holds it as azurerm_user_assigned_identity.kubelet.",
-		"id-payments-prod-control-plane": "The module did not make it.",
+		"id-payments-prod-kubelet":       "Already managed in this folder as azurerm_user_assigned_identity.kubelet.",
+		"id-payments-prod-control-plane": "Not created by the module.",
 	} {
 		if got[name] != want {
 			t.Errorf("%s has %q, want %q", name, got[name], want)
@@ -201,11 +201,11 @@ func TestReplaceNeedsTheClusterInTheState(t *testing.T) {
 		return map[string]string{"@.azurerm_kubernetes_cluster.main": "", address: mainAttributes}
 	}
 	for want, x := range map[string]exit{
-		"(workspace default) does not hold payments-prod":      {state: heldAs("data.azurerm_kubernetes_cluster.a")},
-		`give --replace-module 'module.k8s["a"]'`:              {state: heldAs(`module.k8s["a"].azurerm_kubernetes_cluster.main`)},
-		`give --replace-module 'module.aks["a"]'`:              {state: heldAs(`module.aks["a"].azurerm_kubernetes_cluster.main`)},
+		"(workspace default) does not contain payments-prod":   {state: heldAs("data.azurerm_kubernetes_cluster.a")},
+		`pass --replace-module 'module.k8s["a"]'`:              {state: heldAs(`module.k8s["a"].azurerm_kubernetes_cluster.main`)},
+		`pass --replace-module 'module.aks["a"]'`:              {state: heldAs(`module.aks["a"].azurerm_kubernetes_cluster.main`)},
 		"in module.aks.module.inner, which is inside":          {state: heldAs(`module.aks.module.inner.azurerm_kubernetes_cluster.main`)},
-		"as azurerm_kubernetes_cluster.a, and not under":       {state: heldAs("azurerm_kubernetes_cluster.a")},
+		"as azurerm_kubernetes_cluster.a, not under":           {state: heldAs("azurerm_kubernetes_cluster.a")},
 		"module.platform.module.aks is inside another module":  {module: "module.platform.module.aks"},
 		"is not a module call: give module.aks":                {module: "module.aks.azurerm_kubernetes_cluster.main"},
 		"aks is not the address of a module call, such as mod": {module: "aks"},

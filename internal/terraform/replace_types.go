@@ -38,21 +38,21 @@ var arguments = map[azurerm.Type]string{
 var notArguments = []string{"identity.principal_id", "identity.tenant_id", "plan.name", "enabled_log.retention_policy"}
 
 // keptBecause has the reason to move a resource that is not in Azure.
-var keptBecause = map[azurerm.Type]string{privateKeyType: "The state holds the only copy of this SSH key."}
+var keptBecause = map[azurerm.Type]string{privateKeyType: "The state has the only copy of this SSH key."}
 
 // whyForgotten returns the reason to write no code for a type, and whether it is one of the module's helpers.
 func whyForgotten(typ azurerm.Type) (reason string, helper bool) {
 	switch typ {
 	case "null_resource", "terraform_data":
-		return "It only told the module when to replace something.", true
+		return "The module used it only to trigger a replacement.", true
 	case "time_sleep":
-		return "It only made the module wait.", true
+		return "The module used it only to wait.", true
 	case "azapi_update_resource", "azapi_resource_action":
-		return "It sent a request to Azure, and what that set stays.", true
+		return "It sent a request to Azure. The settings that it made stay in Azure.", true
 	case "local_file", "local_sensitive_file":
 		return "The file stays on disk.", true
 	}
-	return "akshift writes no code for " + string(typ) + ". What it stands for stays.", false
+	return "akshift generates no code for " + string(typ) + ". The real resource is not deleted.", false
 }
 
 // freeText lists the arguments that are optional, and can hold anything that the module was given.
@@ -73,7 +73,7 @@ func resourceFromState(h held, instance jsondoc.Value) azurerm.Resource {
 		switch {
 		case hasDefault && value.Text() == usual:
 		case secret && slices.Contains(freeText, name):
-			res.Ignores = append(res.Ignores, azurerm.Ignore{Attribute: name, Why: "It may hold a secret, so it is not written out."})
+			res.Ignores = append(res.Ignores, azurerm.Ignore{Attribute: name, Why: "This value may contain a secret, so it is not written to the code."})
 		default:
 			res.Items = append(res.Items, itemsOf(name, value)...)
 		}

@@ -164,7 +164,7 @@ func (s *scratch) checkBackend() error {
 	data, _ := os.ReadFile(s.backendFile) // No record is no scratch backend.
 	record, _ := jsondoc.Parse(data)
 	if backend := record.Get("backend"); backend.Get("type").Text() != "local" || backend.Get("config.path").Text() != s.statePath() {
-		return fmt.Errorf("the scratch copy kept a backend of the code's own (%s), so its state could not be set", cmp.Or(backend.Get("type").Text(), "unknown"))
+		return fmt.Errorf("the scratch copy still uses the code's own backend (%s), so akshift did not write a state to it", cmp.Or(backend.Get("type").Text(), "unknown"))
 	}
 	return nil
 }

@@ -50,7 +50,7 @@ func (s State) patchFor(c *aks.Cluster, settings aks.Changes) (patch, error) {
 		case h.typ != azurerm.Generic && aks.InNetwork(d.Path) && name != "":
 			p = append(p, networkPatch(now.At(networkProfile), name, d.To.Text())...)
 		default:
-			return nil, fmt.Errorf("akshift does not know where %s keeps %s", h.Address, d.Property())
+			return nil, fmt.Errorf("akshift does not know which attribute of %s stores %s", h.Address, d.Property())
 		}
 	}
 	if slices.ContainsFunc(missing, inIdentity) {

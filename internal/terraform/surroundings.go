@@ -37,7 +37,7 @@ func (g *generator) addSurrounding(typ azurerm.Type, item *surroundings.Item) {
 		holder = g.folder.surroundingHolder(typ, item.ID)
 	}
 	if holder != "" {
-		item.Leave("The folder already holds it as %s.", holder)
+		item.Leave("Already managed in this folder as %s.", holder)
 		return
 	}
 	if obstacle := g.translator.Obstacle(typ, item.Resource); obstacle != "" {
@@ -52,7 +52,7 @@ func (g *generator) addSurrounding(typ azurerm.Type, item *surroundings.Item) {
 	item.Adopt(g.module.add(r, item.Name))
 	if typ == azurerm.Flux && slices.ContainsFunc(allItems(r.Items), func(i *azurerm.Item) bool { return i.Secret != nil }) {
 		g.findings.Add(finding.New(finding.SettingAtRisk, item.ID.Name(),
-			"Azure never returns the credential of this Flux configuration, and any update of it is sent without one.").
+			"Azure never returns the credential of this Flux configuration, so the provider sends every update without the credential.").
 			Fix("Before you change anything in %s, set its variable and remove its line from ignore_changes.", item.As))
 	}
 }

@@ -34,7 +34,7 @@ func (o EditorOptions) OpenSync(ctx context.Context, c *aks.Cluster) (editor.Syn
 	// What such a document lacks would be taken out of the code.
 	if obstacles := Obstacles(c); len(obstacles) > 0 && !e.code.Azapi {
 		reasons := xslices.Join(xslices.Map(obstacles, func(f finding.Finding) string { return f.Message }), " ")
-		return nil, finding.List{finding.New(finding.NotChecked, e.code.Address, "It is not compared. %s", reasons).Fix("%s", obstacles[0].Remedy)}, nil
+		return nil, finding.List{finding.New(finding.NotChecked, e.code.Address, "The cluster was not compared with this resource. %s", reasons).Fix("%s", obstacles[0].Remedy)}, nil
 	}
 	return &Syncer{Editor: e}, nil, nil
 }
@@ -153,7 +153,7 @@ func (c *comparison) settle(code source.Code, p pair, bundle []azurerm.Differenc
 		if !more || len(tried) > mostFixes {
 			undone := func(d azurerm.Difference) bool { return !d.OnlyIgnorable() && !c.isInside(d, bundle[0]) }
 			if i := slices.IndexFunc(left, undone); i >= 0 {
-				return code, fmt.Sprintf("Edit %s by hand: akshift's own edits undo one another.", left[i])
+				return code, fmt.Sprintf("Edit %s by hand: akshift's automatic edits conflict with each other.", left[i])
 			}
 			if refusal := c.refusal(code, trial); refusal != "" {
 				return code, refusal
@@ -162,10 +162,10 @@ func (c *comparison) settle(code source.Code, p pair, bundle []azurerm.Differenc
 		}
 		switch tried[keyOf(d)] = true; {
 		case len(d.Fixes) == 0:
-			return code, "If the cluster is as it should be, change " + d.String() + " by hand."
+			return code, "If the cluster's value is the right one, change " + d.String() + " by hand."
 		case c.adopts && d.OnlyIgnorable(): // No value is written.
 		case !d.Block && c.comesFromSecret(p, d):
-			return code, fmt.Sprintf("%s comes from an input that is sensitive, which akshift does not write. Change that by hand.", d)
+			return code, fmt.Sprintf("%s comes from a sensitive input, which akshift does not write. Change the input by hand.", d)
 		}
 		next, manual := trial.Fix(p.Address, d, all)
 		if trial = next; manual == nil || d.Optional {

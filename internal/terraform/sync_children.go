@@ -19,7 +19,7 @@ func (c *comparison) editChildren(selected editor.Selection) {
 		if p.Type != azurerm.Patch && c.state.addressOf(c.cluster.ID()) != "" && c.state.addressOf(p.id) == "" && !c.found.Imports(p.Address) {
 			d := editor.Drift{
 				Resource: p.Address, Name: p.Name, At: p.At, Impact: aks.Rejected, Harmful: true,
-				Effect: "The state does not hold it, so an apply tries to make it again, and fails.",
+				Effect: "This resource is not in the state, so an apply tries to create it again, and fails.",
 			}
 			c.offer(d, selected, func(*editor.Drift) string { return c.addImport(Import{p.Address, p.id}).Remedy })
 		}
@@ -30,27 +30,27 @@ func (c *comparison) editChildren(selected editor.Selection) {
 		}
 		d := editor.Drift{
 			Resource: string(childKinds[r.Kind()].typ) + "." + identifier(r.Name()), Name: r.Name(), At: c.code.At, Impact: aks.NoImpact,
-			Effect: "It is in Azure and not in the code. An apply leaves it alone, unless the state holds it: then it is deleted.",
+			Effect: "This resource is in Azure but not in the code. An apply deletes it if it is in the state, and otherwise ignores it.",
 		}
 		if address := c.state.addressOf(r.ID()); address != "" {
-			d.Resource, d.Impact, d.Harmful, d.Effect = address, aks.Replaces, true, "It is in the state and not in the code, so an apply deletes it."
+			d.Resource, d.Impact, d.Harmful, d.Effect = address, aks.Replaces, true, "This resource is in the state but not in the code, so an apply deletes it."
 		}
 		c.offer(d, selected, func(d *editor.Drift) string { return c.addChild(r, d) })
 	}
 	for _, r := range c.twice {
-		d := editor.Drift{Resource: r.Address, Name: r.Name, At: r.At, Impact: aks.Rejected, Harmful: true, Effect: "Another block stands for this pool too."}
+		d := editor.Drift{Resource: r.Address, Name: r.Name, At: r.At, Impact: aks.Rejected, Harmful: true, Effect: "Another block declares this node pool too."}
 		c.offer(d, selected, func(*editor.Drift) string { return oneBlockForAPool })
 	}
 	for _, r := range c.gone {
-		d := editor.Drift{Resource: r.Address, Name: r.Name, At: r.At, Impact: aks.InPlace, Effect: "It is gone from Azure, and the next apply would make it again."}
+		d := editor.Drift{Resource: r.Address, Name: r.Name, At: r.At, Impact: aks.InPlace, Effect: "This resource no longer exists in Azure, so the next apply would create it again."}
 		c.offer(d, selected, func(*editor.Drift) string {
-			return "akshift deletes no resource from the code. If it is not wanted, take it out yourself."
+			return "akshift never deletes a resource from the code. If you no longer want the resource, remove it yourself."
 		})
 	}
 }
 
-const oneBlockForAPool = "If default_node_pool names a pool that is gone, the provider takes the first system pool in its place. " +
-	"Describe that one in default_node_pool, and put a removed block with destroy = false in the place of its own resource."
+const oneBlockForAPool = "If default_node_pool names a node pool that no longer exists, the provider uses the first system node pool instead. " +
+	"Describe that node pool in default_node_pool, and replace its own resource block with a removed block that has destroy = false."
 
 // offer adds the drift of a whole resource. If that is selected, edit ends it or says why not.
 func (c *comparison) offer(d editor.Drift, selected editor.Selection, edit func(*editor.Drift) (why string)) {
@@ -69,15 +69,15 @@ func (c *comparison) addChild(r aks.Resource, d *editor.Drift) (why string) {
 	const byHand = "Add it by hand, with an import block: "
 	switch elsewhere := c.found.HeldElsewhere(r.Name()); {
 	case d.Harmful:
-		return "Someone has taken it out of the code. To keep it, put it back at this address; to let it go, apply."
+		return "Someone has removed it from the code. To keep the resource, restore its block at this address; to delete it, apply."
 	case c.code.Azapi:
-		return byHand + "akshift writes no new resource for azapi."
+		return byHand + "akshift does not generate azapi resources."
 	case r.Kind() == aks.KindPool && azurerm.PoolObstacle(aks.Pool{Resource: r}) != "":
 		return "It cannot be imported: " + azurerm.PoolObstacle(aks.Pool{Resource: r}) + "."
 	case r.Kind() == aks.KindPool && slices.ContainsFunc(c.pairs, func(p pair) bool { return c.rotation(p) == r.Name() }):
-		return "It is the temporary pool of a rebuild that has not finished. Apply the code to finish that."
+		return "It is the temporary node pool of an unfinished rotation. Apply the code to finish the rotation."
 	case r.Kind() == aks.KindPool && elsewhere != "":
-		return "The code in " + elsewhere + " may hold it. If not, add it by hand, with an import block."
+		return "The code in " + elsewhere + " may already manage it. If not, add it by hand, with an import block."
 	}
 	typ := childKinds[r.Kind()].typ
 	live := c.translator.Translate(typ, r)
@@ -99,9 +99,9 @@ func (c *comparison) addChild(r aks.Resource, d *editor.Drift) (why string) {
 		return ""
 	}
 	if why != "" {
-		return fmt.Sprintf("%sas a new entry, it needs more. %s", byHand, why)
+		return fmt.Sprintf("%sa new entry alone does not describe it fully. %s", byHand, why)
 	}
-	return byHand + "akshift found no for_each that takes it, and no file of this cluster's own for a new block."
+	return byHand + "akshift found no for_each to add it to, and no file for a new block that only this cluster uses."
 }
 
 // addImport adds an import block to the edit. If it cannot, it returns the finding that gives the command.

@@ -30,7 +30,7 @@ func (c *comparison) describe(p pair, differences []azurerm.Difference) []editor
 			drift.Code, drift.Live = editor.JSON(d.Code), editor.JSON(d.Live)
 		}
 		drift.At, _ = c.found.Origin(p.Address, d.Location)
-		drift.Impact, drift.Effect = aks.NoImpact, "It changes nothing in Azure."
+		drift.Impact, drift.Effect = aks.NoImpact, "An apply changes nothing in Azure."
 		if f, found := verdictOn(d, verdicts[d.Family]); found && !d.Companion {
 			drift.Impact, drift.Effect, drift.Harmful = aks.Impact(f.Change.Impact), cmp.Or(f.Change.Effect, f.Message), f.Severity == finding.Blocker
 		}
@@ -130,22 +130,22 @@ func (c *comparison) rotation(p pair) string {
 func (c *comparison) instruction(d azurerm.Difference, m editor.ManualEdit, alone bool) string {
 	switch {
 	case m.Module != "" && c.adopts && d.OnlyIgnorable():
-		return fmt.Sprintf("No input can end this. In the code of %s, put %s in ignore_changes.", m.Module, d)
+		return fmt.Sprintf("No input can remove this difference. In the code of %s, add %s to ignore_changes.", m.Module, d)
 	case m.Module != "" && c.adopts && alone:
-		return m.Module + " has no input for that. Give it one, and run the same command again."
+		return m.Module + " has no input for this setting. Add an input, and run the same command again."
 	case m.Module != "" && c.adopts:
-		return fmt.Sprintf("%s has no input for %s. Give it one, and run the same command again.", m.Module, d)
+		return fmt.Sprintf("%s has no input for %s. Add an input, and run the same command again.", m.Module, d)
 	case m.Module != "":
-		return fmt.Sprintf("%s: %s has no input that akshift can use for %s. Set one by hand, or move to a release that has one.", m.At, m.Module, d)
+		return fmt.Sprintf("%s: %s has no input that akshift can use for %s. Set an input by hand, or upgrade to a version of the module that has one.", m.At, m.Module, d)
 	}
 	var what string
 	switch fix := d.Fixes[0]; {
 	case fix.Action == azurerm.AddBlock:
 		what = "add the block " + d.Name
 	case fix.Action == azurerm.RemoveBlock:
-		what = "take the block " + d.Name + " out"
+		what = "remove the block " + d.Name
 	case fix.Action == azurerm.IgnoreChanges:
-		what = "put " + d.String() + " in ignore_changes"
+		what = "add " + d.String() + " to ignore_changes"
 	case m.Value != "":
 		what = "set " + m.Name + " to " + m.Value
 	case fix.Value.IsNull():
@@ -153,7 +153,7 @@ func (c *comparison) instruction(d azurerm.Difference, m editor.ManualEdit, alon
 	default:
 		what = "give " + m.Name + " the cluster's value"
 	}
-	return fmt.Sprintf("%s: %s, for this cluster alone. akshift does not, as %s.", m.At, what, m.Why)
+	return fmt.Sprintf("%s: %s, for this cluster only. akshift cannot make this edit, because %s.", m.At, what, m.Why)
 }
 
 // public returns the values that a diff may show wherever they are: Azure's, and those of the drift.

@@ -26,21 +26,21 @@ func (c *comparison) openQuestions() (found finding.List) {
 		compared := c.compare(c.found, p)
 		for _, l := range compared.Unknown {
 			at, why := c.found.Origin(p.Address, l)
-			f := finding.New(finding.CodeValueUnknown, p.Address, "%s is not compared, as %s.", l, why).At(at.File, at.Line)
+			f := finding.New(finding.CodeValueUnknown, p.Address, "%s was not compared, because %s.", l, why).At(at.File, at.Line)
 			f.Change = &finding.Change{Attribute: l.String(), Impact: string(aks.Unclassified)}
 			found.Add(f)
 		}
 		for _, l := range compared.Unread {
-			found.Add(finding.New(finding.NotChecked, p.Address, "%s is not compared, as maintenance windows were not read.", l).Fix(readInFull))
+			found.Add(finding.New(finding.NotChecked, p.Address, "%s was not compared, because maintenance windows were not read.", l).Fix(readInFull))
 		}
 	}
 	for _, r := range c.unlisted {
-		found.Add(finding.New(finding.NotChecked, r.Address, "It is not compared, as resources of its kind were not read.").Fix(readInFull).At(r.At.File, r.At.Line))
+		found.Add(finding.New(finding.NotChecked, r.Address, "This resource was not compared, because the input does not include resources of its type.").Fix(readInFull).At(r.At.File, r.At.Line))
 	}
 	found.Add(xslices.Map(c.unpaired, c.notCompared)...)
 	if limit, old := olderThan(c.limits, "4.0.0"); old && len(c.pairs) > 0 && !c.code.Azapi {
-		found.Add(finding.New(finding.CodeValueUnknown, c.Dir, "%s, and akshift knows the defaults of azurerm 4 and 5.", limit.reason).
-			Fix("Add --rehearse: a quiet plan settles it."))
+		found.Add(finding.New(finding.CodeValueUnknown, c.Dir, "%s, but akshift knows only the defaults of azurerm 4 and 5.", limit.reason).
+			Fix("Add --rehearse: a plan with no changes shows that there is no drift."))
 	}
 	return slices.Concat(found, c.assumptions(), c.inputFindings())
 }
@@ -48,17 +48,17 @@ func (c *comparison) openQuestions() (found finding.List) {
 // assumptions says what the comparison rests on that the user did not say, or that the code does not show.
 func (c *comparison) assumptions() (found finding.List) {
 	if guessed := c.code.Root.VarFiles; len(c.Root.VarFiles) == 0 && len(guessed) > 0 {
-		found.Add(finding.New(finding.VarFileAssumed, c.Dir, "The code is read with %s, as it describes the cluster only then.", strings.Join(guessed, " and ")))
+		found.Add(finding.New(finding.VarFileAssumed, c.Dir, "akshift read the code with %s, because the code describes this cluster only with those variables.", strings.Join(guessed, " and ")))
 	}
 	if len(c.code.Unused) > 0 {
-		found.Add(finding.New(finding.VarFileUnused, c.Dir, "The code is read with no var file. With %s, the cluster has other settings.", strings.Join(c.code.Unused, " or ")))
+		found.Add(finding.New(finding.VarFileUnused, c.Dir, "akshift read the code without a var file. With %s, the code gives the cluster different settings.", strings.Join(c.code.Unused, " or ")))
 	}
 	for _, p := range xslices.Filter(c.pairs, func(p pair) bool { return p.Type == azurerm.Cluster || p.Type == azurerm.Pool }) {
 		id := cmp.Or(c.state.idAt(p.Address), p.id)
 		for _, name := range [][2]string{{"name", id.Name()}, {"resource_group_name", id.Group()}} {
 			code, _ := c.edited.Config(p.Address).Attribute(name[0])
 			if spelt := azurerm.JSON(code).Text(); spelt != name[1] && strings.EqualFold(spelt, name[1]) {
-				found.Add(finding.New(finding.CodeValueUnknown, p.Address, "%s is %q in the code, and %q in the ID. If the state has the latter, an apply replaces the resource.", name[0], spelt, name[1]).
+				found.Add(finding.New(finding.CodeValueUnknown, p.Address, "%s is %q in the code, but %q in the resource ID. If the state has the ID's spelling, an apply replaces the resource.", name[0], spelt, name[1]).
 					At(p.At.File, p.At.Line))
 			}
 		}
@@ -70,17 +70,17 @@ func (c *comparison) notCompared(r source.Resource) finding.Finding {
 	var f finding.Finding
 	switch {
 	case r.Unread != "":
-		f = finding.New(finding.NotChecked, r.Address, "It is not compared, as the code of %s is not at hand.", r.Unread).
+		f = finding.New(finding.NotChecked, r.Address, "This resource was not compared, because the code of %s is not on disk.", r.Unread).
 			Fix("Run `terraform init` or `terragrunt init` in %s, or check out the repository's submodules.", c.Dir)
 	case r.Doubt != "":
-		f = finding.New(finding.NotChecked, r.Address, "It is not compared, as %s.", r.Doubt).
-			Fix("Pass the --var-file and --var that you plan with. Name the live cluster, so that the state is read.")
+		f = finding.New(finding.NotChecked, r.Address, "This resource was not compared, because %s.", r.Doubt).
+			Fix("Pass the --var-file and --var that you plan with. Give the live cluster's name instead of a file, so that akshift reads the state.")
 	default:
-		f = finding.New(finding.NotChecked, r.Address, "It is not compared, as akshift does not know the settings of %s.", cmp.Or(string(r.Kind), string(r.Type))).
-			Fix("Plan it, and give the plan to `akshift verify --plan`.")
+		f = finding.New(finding.NotChecked, r.Address, "This resource was not compared, because akshift does not know the settings of %s.", cmp.Or(string(r.Kind), string(r.Type))).
+			Fix("Make a plan, and check it with `akshift verify --plan`.")
 	}
 	if held := xslices.Filter(c.missing, func(live aks.Resource) bool { holder, _ := c.mayHold(live); return holder == r }); len(held) > 0 {
-		f.Message += " It may hold " + xslices.Join(xslices.Map(held, aks.Resource.Name), ", ") + "."
+		f.Message += " It may manage " + xslices.Join(xslices.Map(held, aks.Resource.Name), ", ") + "."
 	}
 	return f.At(r.At.File, r.At.Line)
 }
@@ -94,15 +94,15 @@ func (c *comparison) inputFindings() (found finding.List) {
 		}
 	}
 	if len(parts) > 0 {
-		found.Add(finding.New(finding.PartUnread, c.cluster.Name(), "Any of these that the code lacks are not seen: %s.", strings.Join(parts, ", ")))
+		found.Add(finding.New(finding.PartUnread, c.cluster.Name(), "The input does not include the following, so akshift cannot tell whether the code lacks any: %s.", strings.Join(parts, ", ")))
 	}
 	return append(found, unsettled(c.cluster)...)
 }
 
 var applyEffects = map[azurerm.Effect]string{
-	azurerm.Kept:      "An apply keeps it.",
-	azurerm.KeptUntil: "An apply keeps it, but leaves it out of a change to ",
-	azurerm.Dropped:   "An apply that updates the resource leaves it out, and Azure may then keep it or reset it.",
+	azurerm.Kept:      "An apply keeps the live value.",
+	azurerm.KeptUntil: "An apply keeps the live value, but omits it from the request when it changes ",
+	azurerm.Dropped:   "An apply that updates the resource omits this setting, and Azure may then keep it or reset it.",
 }
 
 // leftAlone lists the live settings that the code does not pin: what floats, what is secret, and what

@@ -14,8 +14,8 @@ import (
 )
 
 func (s *Syncer) unproved() finding.Finding {
-	return finding.New(finding.NotChecked, s.code.Address, "The edit is not proved, as the state cannot be read: %v", sentence(s.unread)).
-		Fix("Have `%s init` and `%[1]s plan` work in %s, with this cluster's variables and workspace.", s.program.Name(), s.Dir)
+	return finding.New(finding.NotChecked, s.code.Address, "The edit could not be tested with a plan, because the state could not be read: %v", sentence(s.unread)).
+		Fix("Make sure that `%s init` and `%[1]s plan` work in %s, with this cluster's variables and workspace.", s.program.Name(), s.Dir)
 }
 
 // RehearseSync implements [editor.Syncer]. A live cluster is planned with a copy of the state, and one
@@ -33,7 +33,7 @@ func (s *Syncer) RehearseSync(ctx context.Context) (editor.Plan, finding.List, e
 	}
 	outcome, err := plan(ctx)
 	if err != nil {
-		return nil, nil, fmt.Errorf("the code with the edit cannot be planned, so nothing was written: %w", err)
+		return nil, nil, fmt.Errorf("the plan of the edited code failed, so nothing was written: %w", err)
 	}
 	return outcome, s.notQuiet(outcome), nil
 }
@@ -108,11 +108,11 @@ func (c *comparison) whyLeft(change Change) string {
 		case listed && d.Why != "":
 			return d.Why
 		case listed:
-			return "--only leaves " + cmp.Or(d.Attribute, d.Resource) + " as it is."
+			return "--only does not select " + cmp.Or(d.Attribute, d.Resource) + "."
 		case unknown:
-			return "The code computes " + name + ": change what it comes from."
+			return "The code computes " + name + ": change the values that it is computed from."
 		default:
-			return "akshift's reading of the code did not show " + cmp.Or(name, "this") + ": edit it by hand."
+			return "akshift did not detect the drift in " + cmp.Or(name, "this resource") + " from the code: edit it by hand."
 		}
 	})), " ")
 }

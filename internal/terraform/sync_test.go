@@ -3,7 +3,6 @@ package terraform
 import (
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -111,11 +110,7 @@ func BenchmarkSync(b *testing.B) {
 			}
 		})
 	}
-	adopted := b.TempDir()
-	if err := os.WriteFile(filepath.Join(adopted, "main.tf"), []byte(allCode(Generate(before, Options{}))), 0o600); err != nil {
-		b.Fatal(err)
-	}
-	run("as adopted", source.Root{Dir: adopted, Getenv: func(string) string { return "" }}, after)
+	run("as adopted", rootWith(b, map[string]string{"main.tf": allCode(Generate(before, Options{}))}), after)
 	for _, name := range []string{"module_upgrade", "module_new_pool", "dynamic_blocks"} {
 		layout := testenv.ExtractLayout(b, testenv.Repo(b, "internal/terraform/testdata/sync/"+name+".txtar")[0])
 		b.Chdir(layout.Top)

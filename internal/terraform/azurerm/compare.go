@@ -83,10 +83,10 @@ func (c comparer) differ(f field, d Difference) {
 	}
 	switch release := introduced(d.Location); {
 	case c.code.Ignores(d.Names()):
-		c.Skipped = append(c.Skipped, Skip{d.Location, live, Unpinned, "It is in ignore_changes."})
+		c.Skipped = append(c.Skipped, Skip{d.Location, live, Unpinned, "This attribute is in ignore_changes."})
 	case release != "" && !c.release(release):
 		if !Blank(live) {
-			c.Skipped = append(c.Skipped, Skip{d.Location, live, NoAttribute, "It needs azurerm " + release + ". An older one may leave it out of an update, and Azure may then keep it or reset it."})
+			c.Skipped = append(c.Skipped, Skip{d.Location, live, NoAttribute, "This attribute needs azurerm " + release + ". An older version may omit it from an update, and Azure may then keep it or reset it."})
 		}
 	default:
 		c.Differences = append(c.Differences, d)
@@ -156,9 +156,9 @@ func (c comparer) unheld(f field, d Difference, code cty.Value) {
 	case d.Companion:
 		d.Fixes, d.Optional = []Fix{unset}, f.why.reason == Unpinned
 	case f.why.detail == movedByChannel && aks.Older(d.Live.Text(), d.Code.Text()) && !aks.Alias(d.Live.Text(), d.Code.Text()):
-		d.Note = "The code is ahead of the cluster, so an upgrade may be meant."
+		d.Note = "The code has a later version than the cluster, so an upgrade may be intended."
 	case f.why.detail == movedByChannel:
-		d.Note, d.Fixes = movedByChannel+" While it is ignored, a change of it upgrades nothing.", []Fix{ignore, unset}
+		d.Note, d.Fixes = movedByChannel+" While the attribute is in ignore_changes, changing it does not upgrade the cluster.", []Fix{ignore, unset}
 	case !f.quiet:
 		d.Fixes = []Fix{ignore}
 	case f.why.reason == Unpinned: // The value in the code still says how to make the resource anew.
@@ -255,7 +255,7 @@ func (c comparer) notReadBack(f field, code []Config) {
 	n := len(c.Differences)
 	c.inside(f, code, 0, 0).fields(f.blocks[0].fields)
 	for i := range c.Differences[n:] {
-		c.Differences[n+i].Fixes, c.Differences[n+i].Note = nil, "The provider never reads it back, and sends it only when the code changes, or after an import."
+		c.Differences[n+i].Fixes, c.Differences[n+i].Note = nil, "The provider never reads this block back from Azure, and sends it only when the code changes or after an import."
 	}
 }
 

@@ -22,11 +22,11 @@ var neverRead = []struct {
 }{
 	{Cluster, DefaultPoolBlock, "temporary_name_for_rotation", onlyInState, false},
 	{Pool, "", "temporary_name_for_rotation", onlyInState, false},
-	{Cluster, "service_principal", "client_secret", "Azure never returns it, so the apply resets the cluster's credential to this value.", true},
-	{Cluster, "windows_profile", "admin_password", "Azure never returns it, so the apply sets the password to this value.", true},
+	{Cluster, "service_principal", "client_secret", "Azure never returns this secret, so the apply resets the cluster's credential to the code's value.", true},
+	{Cluster, "windows_profile", "admin_password", "Azure never returns this password, so the apply sets it to the code's value.", true},
 }
 
-const onlyInState = "An import leaves it out of the state, so the apply sends the code's values as an update."
+const onlyInState = "An import does not record this setting in the state, so the apply sends the code's values as an update."
 
 // State returns the attributes as a plan has them after an import.
 func (r Imported) State() jsondoc.Value {
@@ -57,7 +57,7 @@ func (c comparer) fromID(r Imported, name, live string) {
 	c.attribute(field{name: name, id: r.ID, path: jsondoc.Path{"id"}, attribute: &attribute, state: jsondoc.String(live)})
 	for i := range c.Differences[n:] {
 		d := &c.Differences[n+i]
-		d.Impact, d.Note = aks.Replaces, "The provider takes it from the import ID, letter for letter, so that replaces it."
+		d.Impact, d.Note = aks.Replaces, "The provider takes this value from the import ID, including its letter case, so the difference forces a replacement."
 	}
 }
 
@@ -70,7 +70,7 @@ func (c comparer) bootstrapProfile(r Imported) {
 	if live && known && len(blocks) == 0 && r.State().Get("network_profile.0.outbound_type").Is("none") {
 		c.differ(field{name: name, id: r.ID, path: jsondoc.Path{"properties", "bootstrapProfile"}}, Difference{
 			Location: Location{Name: name}, Block: true, Live: JSON(item.Content()), Fixes: []Fix{{Action: AddBlock, Block: item}},
-			Impact: aks.Rejected, Note: `With the outbound type "none", the provider refuses to plan without it.`, planned: r.State().Get(name),
+			Impact: aks.Rejected, Note: "With the outbound type \"none\", the provider refuses to plan without this attribute.", planned: r.State().Get(name),
 		})
 	}
 }

@@ -170,11 +170,11 @@ func (w *walk) record(path jsondoc.Path, v jsondoc.Value, c *claim, class aks.Cl
 	case c != nil:
 		s.Attribute, s.Reason, s.Detail, s.Effect = c.attribute, c.why.reason, c.why.detail, Kept
 	case class == aks.Moved:
-		s.Reason, s.Detail, s.Effect = Unpinned, "Azure changes it in its daily work.", Kept
+		s.Reason, s.Detail, s.Effect = Unpinned, "Azure changes this value during normal operation.", Kept
 	case class == aks.Secret:
-		s.Reason, s.Detail, s.Effect = Unreadable, "Azure never returns it.", Kept
+		s.Reason, s.Detail, s.Effect = Unreadable, "Azure never returns this value.", Kept
 	default:
-		s.Reason, s.Detail = NoAttribute, "The provider has no attribute for it."
+		s.Reason, s.Detail = NoAttribute, "The provider has no attribute for this setting."
 		s.Effect, s.Until = left.effect(w.defaultPool)
 	}
 	s.Default = v.Exists() && (left.implied || aks.IsDefault(w.kind, path, v))

@@ -36,7 +36,7 @@ func ParseAddress(text string) (a Address, _ error) {
 	text = strings.TrimSpace(text)
 	ref, diags := hclsyntax.ParseTraversalAbs([]byte(text), "", hcl.InitialPos)
 	if quoted := bareKey.ReplaceAllString(text, `["$1"]`); diags.HasErrors() && quoted != text {
-		return nil, fmt.Errorf("%s lacks the double quotes around a key, which the shell may have taken: write %s", text, shell.Quote(quoted))
+		return nil, fmt.Errorf("%s lacks double quotes around a key, perhaps because the shell removed them: write %s", text, shell.Quote(quoted))
 	}
 	for len(ref) >= 2 && !diags.HasErrors() && !isIndex(ref[0]) && !isIndex(ref[1]) {
 		next := step{block: stepName(ref[0]) + "." + stepName(ref[1])}
@@ -49,7 +49,7 @@ func ParseAddress(text string) (a Address, _ error) {
 			return nil, fmt.Errorf("%s is a module: add its resource, as in %s", text, shell.Quote(a.String()+"."+clusterType+".this"))
 		case typ == "module":
 		case typ == "data":
-			return nil, fmt.Errorf("%s is a data source, which cannot hold a cluster: name a resource of the type %s", text, clusterType)
+			return nil, fmt.Errorf("%s is a data source, which cannot be imported into: name a resource of the type %s", text, clusterType)
 		case typ != clusterType:
 			return nil, fmt.Errorf("%s has the type %s, and akshift imports a cluster only into %s", text, typ, clusterType)
 		case len(ref) == 0:
@@ -116,9 +116,9 @@ func (e *evaluation) wayTo(a Address) (way []*instance, _ error) {
 
 // lacks returns the error for a block that a module does not have.
 func (s *scope) lacks(name string) error {
-	err := &NotFoundError{Reason: "The code has no " + s.prefix() + name, Remedy: "Name the folder in which you run plan, and a resource of its code."}
+	err := &NotFoundError{Reason: "The code has no " + s.prefix() + name, Remedy: "Give the folder in which you run terraform plan, and the address of a resource in its code."}
 	if has := xslices.Map(s.mayHoldClusters(s.module), func(b *block) string { return s.prefix() + b.address }); len(has) > 0 {
-		err.Remedy = "Correct the address. A cluster can be in " + strings.Join(has, ", ") + "."
+		err.Remedy = "Correct the address. The code declares clusters at " + strings.Join(has, ", ") + "."
 	}
 	return err
 }

@@ -151,7 +151,7 @@ func (r *revision) checkCalls(m *module, chain []string, checked map[string]bool
 		}
 		dir := call.origin().folder(m.dir)
 		if slices.Contains(chain, r.real(dir)) {
-			return fmt.Errorf("%s: %s leads back to %s, so the module calls itself without end: correct its source", positionOf(call.at), call.address, dir)
+			return fmt.Errorf("%s: %s leads back to %s, so the module calls itself recursively: correct its source", positionOf(call.at), call.address, dir)
 		}
 		if checked[r.real(dir)] {
 			continue

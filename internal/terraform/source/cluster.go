@@ -78,7 +78,7 @@ func (r Root) Find(id aks.ID, address string) (*Cluster, error) {
 		return nil, err
 	}
 	if asked.tooLarge() {
-		return nil, fmt.Errorf("%s makes more than %d resources, which is akshift's limit: migrate without --terraform, and edit the code by hand", r.Dir, mostInstances)
+		return nil, fmt.Errorf("%s declares more than %d resource instances, which is akshift's limit: migrate without --terraform, and edit the code by hand", r.Dir, mostInstances)
 	}
 	c.Address = address
 	c.index(asked)
@@ -91,7 +91,7 @@ func (r Root) Find(id aks.ID, address string) (*Cluster, error) {
 	in := matches[len(matches)-1]
 	c.codeAddress, c.Address = in.address(), cmp.Or(c.Address, in.address())
 	if strings.Contains(c.Address, "[*]") {
-		return nil, &NotFoundError{Reason: "The keys of " + c.Address + " are computed" + lacking(in) + ", and the state does not hold the cluster", Several: true}
+		return nil, &NotFoundError{Reason: "The keys of " + c.Address + " are computed" + lacking(in) + ", and the state does not contain the cluster", Several: true}
 	}
 	c.take(matches...)
 	return c, nil
@@ -196,8 +196,8 @@ func (c *Cluster) strictly(all []*instance) ([]*instance, error) {
 	matches := xslices.Filter(all, func(in *instance) bool { return in.mayBeIn(c.id) })
 	if len(matches) == 0 {
 		return nil, &NotFoundError{
-			Reason: fmt.Sprintf("%s has its name, and a provider for the subscription %s", all[0].address(), all[0].subscription()),
-			Remedy: "Name the folder and the var file that are for the subscription " + c.id.Subscription() + ".",
+			Reason: fmt.Sprintf("%s has this cluster's name, but its provider is for the subscription %s", all[0].address(), all[0].subscription()),
+			Remedy: "Give the folder and the var file for the subscription " + c.id.Subscription() + ".",
 		}
 	}
 	if err := ambiguity(matches); err != nil || len(matches[0].VarFiles) > 0 {
@@ -223,12 +223,12 @@ func ambiguity(matches []*instance) error {
 			contradicted := func(f varFile) bool { return slices.ContainsFunc(b.varFiles, f.contradicts) }
 			switch {
 			case a.address() != b.address():
-				return &NotFoundError{Reason: fmt.Sprintf("Both %s and %s may have its name", a.address(), b.address()), Several: true}
+				return &NotFoundError{Reason: fmt.Sprintf("Both %s and %s may have this cluster's name", a.address(), b.address()), Several: true}
 			case slices.ContainsFunc(a.givenFiles(), contradicted), b.apart && len(a.VarFiles) == 0, !a.identity().same(b.identity()):
 				files := func(in *instance) string { return cmp.Or(strings.Join(in.VarFiles, " with "), "the defaults") }
 				return &NotFoundError{
-					Reason: fmt.Sprintf("Both %s and %s give a cluster its name", files(a), files(b)), Several: true,
-					Remedy: "Choose with --var-file.",
+					Reason: fmt.Sprintf("Both %s and %s declare a cluster with this name", files(a), files(b)), Several: true,
+					Remedy: "Choose one with --var-file.",
 				}
 			}
 		}

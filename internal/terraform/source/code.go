@@ -103,7 +103,7 @@ func (c Code) child(in *instance) (r Resource, ours bool) {
 	case !in.get(attr).IsKnown() && strings.Contains(strings.ReplaceAll(in.describe(attr), "data."+clusterType, ""), clusterType+"."):
 		return r, false // The ID of ours is known, so it names another.
 	case in.key != cty.NilVal && !in.key.IsKnown():
-		r.Doubt = "its keys are computed" + lacking(in)
+		r.Doubt = "its for_each or count keys are computed" + lacking(in)
 	case !in.get(attr).IsKnown():
 		r.Doubt = "its " + attr + " is computed"
 	case !in.get("name").IsKnown():

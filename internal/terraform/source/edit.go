@@ -60,7 +60,7 @@ func (c *Cluster) Edit(goal Goal) Edit {
 	return Edit{Manual: xslices.UniqueBy(manual, func(m editor.ManualEdit) [2]string { return [2]string{m.At.String(), m.Name} })}
 }
 
-const goesWithOthers = "it goes with the other changes"
+const goesWithOthers = "it must be made together with the other changes"
 
 // settings returns what the cluster's resource must say in a deployment, and each that patches it.
 func (c *Cluster) settings(e *evaluation, goal Goal) []setting {

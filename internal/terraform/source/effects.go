@@ -15,7 +15,7 @@ import (
 
 // This file finds what else an edit changes.
 
-const sharedWith = "it is shared with "
+const sharedWith = "the value is shared with "
 
 // conflict says whether an edit of a deployment's settings reaches another cluster.
 func (c *Cluster) conflict(ours *deployment, before, after *revision) refusal {
@@ -80,11 +80,11 @@ func (r *revision) notSource(path string) string {
 	src, _ := r.read(path)
 	switch {
 	case generatedMark.Match(src), strings.Contains(r.absolute(path), ".terragrunt-stack"):
-		return path + " is generated, so the edit belongs in what generates it"
+		return path + " is a generated file, so the edit belongs in its source"
 	case filepath.Base(path) == unitFile && stackValue.Match(src):
-		return path + " is a unit of Terragrunt stacks, so the edit belongs in the values of this cluster's stack"
+		return path + " is a unit of a Terragrunt stack, so the edit belongs in the values of this cluster's stack"
 	case filepath.Ext(path) == ".tofu" && safefile.IsFile(strings.TrimSuffix(path, "ofu")+"f"):
-		return path + " has a twin for Terraform, which must change too"
+		return path + " has a .tf counterpart for Terraform, which must change too"
 	}
 	return ""
 }
@@ -129,9 +129,9 @@ func refused(ours, after *evaluation) string {
 	before, now := ours.refusals(), after.refusals()
 	for _, key := range slices.Sorted(maps.Keys(now)) {
 		if at := now[key]; before[key] == nil && at.in.foreign && !at.in.sealed.Has(at.in.dir) {
-			return "a condition in " + at.in.download() + " refuses that value, so the module needs a new release first"
+			return "a condition in " + at.in.download() + " rejects that value, so the module needs a new release first"
 		} else if before[key] == nil {
-			return fmt.Sprintf("the condition at %s refuses that value, and must change too", positionOf(at.Range))
+			return fmt.Sprintf("the condition at %s rejects that value, and must change too", positionOf(at.Range))
 		}
 	}
 	return ""
@@ -147,7 +147,7 @@ func (c *Cluster) ownEffect(before, after *evaluation) string {
 		case ours && (settingPath.MatchString(key.path) || key.path == profileBlock+".0" || newProfile && strings.HasPrefix(key.path, profileBlock)):
 		case ours && in != nil && in.isAzapi() && emptyProfilePath.MatchString(key.path):
 		case ours:
-			return "it also changes the cluster's " + name
+			return "the edit would also change the cluster's " + name
 		case in != nil && in.isCluster():
 			return sharedWith + key.address
 		default:
@@ -160,9 +160,9 @@ func (c *Cluster) ownEffect(before, after *evaluation) string {
 // effect says that an edit changes the argument, as a reason against it.
 func (key argumentKey) effect() string {
 	if key.path == "" {
-		return "it also decides whether " + key.address + " exists"
+		return "the edit would also change whether " + key.address + " exists"
 	}
-	return "it also changes the " + strings.ReplaceAll(key.path, ".0.", ".") + " of " + key.address
+	return "the edit would also change the " + strings.ReplaceAll(key.path, ".0.", ".") + " of " + key.address
 }
 
 // emptyProfilePath matches what holds the settings in an azapi body, and is a leaf while it is empty.

@@ -79,7 +79,7 @@ func (e entry) add() error {
 		first = cmp.Or(first, err)
 	}
 	if first != nil || b == nil {
-		return cmp.Or(first, e.byHand(e.before.revision, "its own edit did not reach the cluster", "Complete it."))
+		return cmp.Or(first, e.byHand(e.before.revision, "its trial edit did not change the cluster resource", "Complete the entry."))
 	}
 	return e.nowhere(way[len(made)])
 }
@@ -158,17 +158,17 @@ func (e entry) take(edited *revision, lacking []string) error {
 	switch mistyped := newlyMistyped(e.before, now); {
 	case len(lacking) > 0:
 		names := strings.Join(xslices.Unique(lacking), ", ")
-		return e.byHand(edited, "the cluster does not tell a value for "+names, "Make the edit above, with a value for "+names+".")
+		return e.byHand(edited, "the cluster has no setting that supplies "+names, "Make the edit above, with a value for "+names+".")
 	case mistyped != "":
-		return e.byHand(edited, mistyped, "Change the type so that it takes the entry above.")
+		return e.byHand(edited, mistyped, "Change the type so that it accepts the entry above.")
 	case len(way) < len(e.address):
-		return e.byHand(edited, "its own edit there does not make the key "+string(exprOf(e.key())), "Make the edit above, with whatever else the keys depend on.")
+		return e.byHand(edited, "its trial edit there does not produce the key "+string(exprOf(e.key())), "Make the edit above, with whatever else the keys depend on.")
 	}
 	c := *e.Cluster
 	c.original, c.Pools = edited, map[string]string{}
 	c.take(way[len(way)-1])
 	if why := cmp.Or(e.wouldNotLast(edited), refused(e.before, now), e.sideEffect(&c, now)); why != "" {
-		return e.byHand(edited, why, "Make the edit above where it belongs, and for this cluster alone.")
+		return e.byHand(edited, why, "Make the edit above in the right place, for this cluster only.")
 	}
 	*e.Cluster = c
 	return nil
@@ -183,7 +183,7 @@ func (e entry) sideEffect(c *Cluster, now *evaluation) string {
 	}
 	for _, other := range c.all {
 		if len(e.before.revision.evaluate(other.deployment).parts().changed(other.parts())) > 0 {
-			return "the same code would also make the cluster " + other.label
+			return "the same code would also create the cluster " + other.label
 		}
 	}
 	return ""

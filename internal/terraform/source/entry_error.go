@@ -30,12 +30,12 @@ func (e *EntryError) Error() string { return e.Reason }
 func (e entry) nowhere(in *instance) error {
 	meta := cmp.Or(in.block.attrs["for_each"], in.block.attrs["count"])
 	err := &EntryError{
-		At: positionOf(meta.Range), Reason: "it finds no map or list to add to behind " + meta.Name + " = " + summary(in.scope, meta.Expr),
-		Remedy: fmt.Sprintf("Make that %s give the key %s, and run the same command again.", meta.Name, exprOf(in.key)),
+		At: positionOf(meta.Range), Reason: "it found no map or list to add an entry to in " + meta.Name + " = " + summary(in.scope, meta.Expr),
+		Remedy: fmt.Sprintf("Change that %s so that it has the key %s, and run the same command again.", meta.Name, exprOf(in.key)),
 	}
 	if !e.keysWereKnown() {
-		err.Remedy = "The code alone does not tell its keys, so akshift cannot check an entry. Write that and the import blocks yourself, " +
-			"and give the plan to `akshift verify --plan`."
+		err.Remedy = "The keys cannot be determined from the code, so akshift cannot check an entry. Write the entry and the import blocks yourself, " +
+			"and check the plan with `akshift verify --plan`."
 	}
 	if meta.Name != "for_each" {
 		return err

@@ -144,7 +144,7 @@ func (f *fixer) removeBlock() *revision {
 	}
 	native, isNative := around.body.(*hclsyntax.Body)
 	if holder.resource.foreign {
-		f.refuse("no input of that module reaches it")
+		f.refuse("that module has no input for it")
 		return nil
 	}
 	at := cmp.Or(attribute(around.body, f.Name), new(hcl.Attribute)).Range

@@ -15,7 +15,7 @@ func (f *fixer) ignoreChanges() *revision {
 	in := f.resource()
 	body, native := in.block.bodyWithBlock("lifecycle").(*hclsyntax.Body)
 	if in.foreign || !native {
-		f.refuse("the block is in JSON, or in a module from elsewhere")
+		f.refuse("the block is in JSON, or in a downloaded module")
 		return nil
 	}
 	file, entry := body.SrcRange.Filename, syntax.Expr(f.Attribute())
@@ -27,7 +27,7 @@ func (f *fixer) ignoreChanges() *revision {
 	probed := f.now.with(file, func(src []byte) []byte { return inBody(body, probe.Name).set(src, cty.True) })
 	if refused := probe.conflict(f.now.revision, probed); refused.why != "" {
 		if refused.within {
-			refused.why = "the block also stands for other resources"
+			refused.why = "the block also declares other resources"
 		}
 		f.refuse(refused.why)
 		return nil

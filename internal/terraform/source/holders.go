@@ -86,14 +86,14 @@ func (in *instance) holder(id aks.ID, imports []Import) (_ Holder, may bool) {
 		return h, true
 	case absent:
 		h.Absent, h.Unlikely = true, !in.suggests(id.Name())
-		h.Address, h.Doubt = in.blockAddress(), "its module "+in.block.origin().String()+" is not at hand"
+		h.Address, h.Doubt = in.blockAddress(), "its module "+in.block.origin().String()+" is not on disk"
 		return h, true
 	case slices.ContainsFunc(imports, func(i Import) bool { return i.To == h.Address }), in.other(id) != "":
 		return h, false
 	case text(in.get("name")) == "":
 		h.Doubt = "its name is computed" + lacking(in)
 		if in.mistyped != "" {
-			h.Doubt, h.Mistyped = "its name is not known, as Terraform rejects "+in.mistyped, true
+			h.Doubt, h.Mistyped = "its name is not known, because Terraform rejects "+in.mistyped, true
 		}
 	}
 	return h, true

@@ -85,7 +85,7 @@ func (in *instance) identityBlock() *hclsyntax.Block {
 // identityObstacle returns why the identity cannot be edited where it is, or "".
 func (e *draft) identityObstacle(in *instance) string {
 	if in.foreign {
-		return "the block is inside a module from elsewhere"
+		return "the block is inside a downloaded module"
 	}
 	if why := e.obstacle([]*instance{in}, nil); why != "" {
 		return why
@@ -205,7 +205,7 @@ func (e *draft) principalReaders(in *instance, id Identity) (edits []editor.Manu
 			code := []byte(holder.text(attr.Expr.Range()))
 			if holder.block.usedIn(attr) && slices.ContainsFunc(identityRead.FindAllSubmatch(code, -1), readsPrincipal) {
 				edits = append(edits, editor.ManualEdit{
-					At: positionOf(attr.Range), Name: attr.Name, Value: "what it needs of the identity " + id.ID.Name() + " itself",
+					At: positionOf(attr.Range), Name: attr.Name, Value: "the matching attribute of the identity " + id.ID.Name(),
 					Why: "the cluster's service_principal block, and the principal_id and tenant_id in its identity block, become empty",
 				})
 			}

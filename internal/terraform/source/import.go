@@ -34,9 +34,9 @@ func (c Code) Import(address string, id aks.ID) (_ Code, why string) {
 	}
 	switch {
 	case c.now.unit != nil, c.cluster.SharedWith != "" && condition == "":
-		return c, cmp.Or(c.cluster.SharedWith, "each unit that has the module") + " would import it too"
+		return c, cmp.Or(c.cluster.SharedWith, "every Terragrunt unit that uses the module") + " would import it too"
 	case !c.now.admitsTerraform(since):
-		return c, "required_version rules out Terraform " + since + ", which the block needs"
+		return c, "required_version excludes Terraform " + since + ", which the block needs"
 	case !native || strings.HasSuffix(file, ".json"):
 		return c, file + " is in JSON"
 	}

@@ -71,10 +71,10 @@ func (c *Cluster) byHand(in *instance, name string, current cty.Value, trail *tr
 	case end >= 0 && !current.IsKnown(), end >= 0 && trail.ends[end].expr == nil:
 		m.At, m.Name, m.Why = trail.ends[end].at, trail.ends[end].label, trail.ends[end].why
 	case in.foreign && current.IsKnown():
-		m.Module, m.Why = in.download(), "no input of that module reaches it"
+		m.Module, m.Why = in.download(), "that module has no input for it"
 	case len(places) > 0:
 		at := places[max(slices.IndexFunc(places, func(p place) bool { return p.rank != aSwitch }), 0)]
-		m.At, m.Name, m.Why = at.at, at.name, "its own edit there did not reach the cluster: look at the types and conditions on the way too"
+		m.At, m.Name, m.Why = at.at, at.name, "its trial edit there did not change the cluster resource: check the variable types and conditions in between"
 		if !current.IsKnown() || at.rank == bypass {
 			m.Why = cmp.Or(in.unreadable, "its value is computed")
 		}

@@ -37,7 +37,7 @@ func (c *Cluster) missing(candidates []*evaluation) error {
 		return absent.notFound("terragrunt", networkInputs(files...))
 	}
 	if len(asked.root.files) == 0 && len(asked.root.blocks) == 0 {
-		return &NotFoundError{Reason: "The folder has no Terraform files", Remedy: "Name the folder in which you run plan.", Unread: true}
+		return &NotFoundError{Reason: "The folder has no Terraform files", Remedy: "Give the folder in which you run terraform plan.", Unread: true}
 	}
 
 	var clusters, unset []string
@@ -61,11 +61,11 @@ func (c *Cluster) missing(candidates []*evaluation) error {
 	case suspect != nil && (len(clusters) == 0 || suspect.suspicion() > 1):
 		return suspect.absent().notFound("terraform", networkInputs(suspect.block.bodies...))
 	case len(clusters) == 0 && len(asked.mayHoldClusters(asked.root.module)) > 0:
-		return &NotFoundError{Reason: "With these variables, count or for_each makes no cluster", Remedy: passVariables, Several: true}
+		return &NotFoundError{Reason: "With these variables, count or for_each creates no cluster", Remedy: passVariables, Several: true}
 	case len(clusters) == 0:
 		return c.elsewhere(asked)
 	}
-	err := &NotFoundError{Reason: "None of these is known to be " + c.id.Short() + ": " + strings.Join(clusters, ", "), Several: true}
+	err := &NotFoundError{Reason: "None of the clusters in the code is known to be " + c.id.Short() + ": " + strings.Join(clusters, ", "), Several: true}
 	if cmp.Or(unset...) != "" {
 		err.Remedy = passVariables
 	}
@@ -79,14 +79,14 @@ func (c *Cluster) elsewhere(e *evaluation) error {
 		owner := in.get(ownerAttributes[in.block.typ])
 		if in.isChild() && (!owner.IsKnown() || c.id.Equal(c.resolved(text(owner)))) || in.block.kind == "resource" && strings.HasSuffix(in.block.typ, "_template_deployment") {
 			return &NotFoundError{
-				Reason: fmt.Sprintf("%s, but %s at %s may hold all or part of it", none, in.address(), in.position()), Unread: true,
-				Remedy: "Name the folder that has the cluster itself. To let go of this resource, put a removed block with destroy = false in its place.",
+				Reason: fmt.Sprintf("%s, but %s at %s may manage all or part of the cluster", none, in.address(), in.position()), Unread: true,
+				Remedy: "Give the folder that declares the cluster itself. To release this resource, replace it with a removed block that has destroy = false.",
 			}
 		}
 	}
 	for _, dir := range slices.Sorted(maps.Keys(c.repo.folders)) {
 		if c.repo.folders[dir].hasCluster && safefile.Within(dir, e.absolute(e.Dir)) && dir != e.absolute(e.Dir) && c.repo.calls[dir] == 0 {
-			return &NotFoundError{Reason: none + ", but " + e.name(dir) + " has", Remedy: "Name the folder in which you run plan for this cluster.", Unread: true}
+			return &NotFoundError{Reason: none + ", but " + e.name(dir) + " has one", Remedy: "Give the folder in which you run terraform plan for this cluster.", Unread: true}
 		}
 	}
 	return &NotFoundError{Reason: none}
@@ -124,9 +124,9 @@ func lacking(in *instance) string {
 	}
 	switch unset := fresh.unset(); {
 	case len(unset) > 0:
-		return ", as there is no value for " + strings.Join(unset, " or ")
+		return ", because there is no value for " + strings.Join(unset, " or ")
 	case fresh.unreadable != "":
-		return ", as " + fresh.unreadable
+		return ", because " + fresh.unreadable
 	}
 	return ""
 }
@@ -150,7 +150,7 @@ func (in *instance) absent() Absent {
 }
 
 func (a Absent) notFound(program string, inputs []string) error {
-	err := &NotFoundError{Unread: true, Remedy: "Run `" + program + " init` in the folder, so that akshift can see which inputs reach the cluster."}
+	err := &NotFoundError{Unread: true, Remedy: "Run `" + program + " init` in the folder, so that akshift can read which module inputs set the cluster's attributes."}
 	state := "has not been downloaded"
 	if a.Local {
 		state, err.Remedy = "is missing", "Check out the repository's submodules, or correct the source."

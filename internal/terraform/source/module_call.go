@@ -40,7 +40,7 @@ type Move struct {
 }
 
 // RootCallsOnly is the remedy for a call in a wrapper module.
-const RootCallsOnly = "akshift replaces only a call in the root module, so move the call there with a moved block, and apply that first"
+const RootCallsOnly = "akshift replaces only a module call in the root module, so first move the call there with a moved block, and apply"
 
 // Within reports whether an address is another one, or inside it.
 func Within(address, outer string) bool { return within(address)(outer) }

@@ -74,11 +74,11 @@ func (c *ModuleCall) Replace(cluster *Cluster, with Successors) *Removal {
 func (c *ModuleCall) obstacle(with Successors) string {
 	switch {
 	case isJSON(c.block.at.Filename):
-		return c.block.at.Filename + " is in JSON, which akshift does not cut blocks from"
+		return c.block.at.Filename + " is in JSON, and akshift removes blocks only from HCL files"
 	case len(c.block.bodies) > 1:
 		return c.Block + " has an override file"
 	case with.Stays && (c.block.attrs["for_each"] == nil || text(c.key) == ""):
-		return c.Block + " has other instances, and only for_each can leave one out"
+		return c.Block + " has other instances, and one instance can be excluded only from a for_each"
 	}
 	return ""
 }

@@ -70,8 +70,8 @@ func (in *instance) checkProvider(id aks.ID) error {
 	}
 	return &NotFoundError{
 		Reason: fmt.Sprintf("Its provider is for the subscription %s, and %s is in %s", in.subscription(), id.Name(), id.Subscription()),
-		Remedy: "Name a folder, a var file and an address whose provider is for the cluster's subscription. " +
-			"Or leave --address out: the cluster then gets code and a provider of its own.",
+		Remedy: "Give a folder, a var file and an address whose provider is for the cluster's subscription. " +
+			"Or omit --address: akshift then generates separate code and a provider block for the cluster.",
 	}
 }
 
@@ -91,7 +91,7 @@ func (e *evaluation) checkVacant(a Address, id aks.ID) error {
 		return &NotFoundError{Reason: "Terraform rejects " + fresh.mistyped, Remedy: CorrectType}
 	}
 	if unset := fresh.unset(); len(unset) > 0 && unknown {
-		return &NotFoundError{Reason: fmt.Sprintf("What is at %s is not known, as there is no value for %s", a, strings.Join(unset, " or ")), Remedy: passVariables}
+		return &NotFoundError{Reason: fmt.Sprintf("The resource at %s cannot be evaluated, because there is no value for %s", a, strings.Join(unset, " or ")), Remedy: passVariables}
 	}
 	for _, i := range e.importBlocks() {
 		if i.To == a.String() && i.ID != "" && !i.ID.Equal(id) {

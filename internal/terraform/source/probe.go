@@ -35,13 +35,13 @@ func (s *scope) noteMistyped(variable *block, typ cty.Type, err error) {
 		return
 	}
 	if typ.HasDynamicTypes() && strings.Contains(why, "all ") {
-		why += "; where a map or a list has `any` in its type, all its entries must have one shape, so spell that type out"
+		why += "; if the type of a map or a list contains `any`, all its entries must have the same shape, so declare the type in full"
 	}
 	s.mistyped = cmp.Or(s.mistyped, fmt.Sprintf("the value of %s, which does not fit the type at %s (%s)", variable.address, positionOf(variable.at), why))
 }
 
 // CorrectType is the remedy for a value that does not fit its type.
-const CorrectType = "Correct the value or the type, until `terraform plan` takes it."
+const CorrectType = "Correct the value or the type, so that `terraform plan` accepts it."
 
 // newlyMistyped says, as the end of a sentence, which value no longer fits its type after an edit. It may be "".
 func newlyMistyped(before, after *evaluation) string {

@@ -60,7 +60,7 @@ func (in *instance) isChild() bool {
 func (c *Cluster) Remove(state map[string]bool) (*Removal, error) {
 	cluster, r := c.resource(c.original), new(Removal)
 	if cluster.own() == nil {
-		return &Removal{Obstacle: "the unit downloads all of its code"}, nil
+		return &Removal{Obstacle: "all of the Terragrunt unit's code is downloaded from its source"}, nil
 	}
 	removed := []*instance{cluster.own()}
 	goes := func(in *instance) bool {
@@ -96,7 +96,7 @@ func (c *Cluster) Remove(state map[string]bool) (*Removal, error) {
 	edited := c.original
 	for _, path := range slices.Sorted(maps.Keys(cuts)) {
 		if strings.HasSuffix(path, ".json") {
-			return &Removal{Obstacle: path + " is in JSON, which akshift does not cut blocks from"}, nil
+			return &Removal{Obstacle: path + " is in JSON, and akshift removes blocks only from HCL files"}, nil
 		}
 		edited = edited.with(path, func(src []byte) []byte { return applyCuts(src, cuts[path]) })
 		r.Files = append(r.Files, edited.edits[edited.real(path)])
@@ -116,7 +116,7 @@ func (c *Cluster) owns(cluster, child *instance) bool {
 func (c *Cluster) obstacle(instances []*instance, state map[string]bool) string {
 	for _, in := range instances {
 		if other := c.otherUser(in.block); other != "" {
-			return "the block also stands for other clusters: " + other
+			return "the block also declares other clusters: " + other
 		}
 		if why := cmp.Or(c.commonCode(in.block.at.Filename), in.notSource(in.block.at.Filename)); why != "" {
 			return why

@@ -73,7 +73,7 @@ func (s *search) from(r *revision, done []string) *revision {
 		}
 		refused := s.target.conflict(r, next)
 		if s.deployment.adoption != nil && p.in != nil && p.in.isOneOfMany() {
-			refused.why, refused.within = cmp.Or(refused.why, "the block is there for any number of clusters"), true
+			refused.why, refused.within = cmp.Or(refused.why, "the block is shared by any number of clusters"), true
 		}
 		if refused.place = p; s.site == nil || refused.final {
 			s.refusal = refused

@@ -57,7 +57,7 @@ func (e *evaluation) loadConfig(path, dir string, depth int) (*terragruntConfig,
 		}
 		file := text(c.get(b.Body, "path"))
 		if file == "" {
-			return nil, errors.New(positionOf(b.DefRange()).String() + ": akshift cannot tell which file this includes: check that it is there")
+			return nil, errors.New(positionOf(b.DefRange()).String() + ": akshift cannot determine which file this includes: check that the file exists")
 		}
 		included, err := e.loadConfig(e.name(resolve(dir, file)), dir, depth+1)
 		if err != nil {

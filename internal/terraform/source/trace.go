@@ -321,7 +321,7 @@ func (t tracer) literal(in *instance, expr hcl.Expression, path []string) {
 		t.stop(in, expr, path)
 	case len(path) > 0 && text(v) != "":
 		t.label = strings.Join(append([]string{t.label}, path...), ".")
-		t.halt(in, "", path, "it is in a string")
+		t.halt(in, "", path, "its value is part of a string")
 	case len(path) > 0 && !v.IsNull():
 	case native:
 		t.offer(in, replacement(expr.Range()), path)

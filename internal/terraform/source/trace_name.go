@@ -107,7 +107,7 @@ func (t tracer) variable(in *instance, b *block, path []string) {
 	switch {
 	case overridden && !t.exact:
 		t.at, t.label = script, b.address
-		t.halt(in, b.address, path, "that pipeline's value wins over those in the code, which must change too")
+		t.halt(in, b.address, path, "that pipeline overrides the value in the code, so both must change")
 		return
 	case external:
 		t.through(in, b.at, b.address).through(files, option.from.at, b.address).halt(in, b.address, path, "its value comes from "+option.from.name+", which akshift does not edit")
@@ -118,7 +118,7 @@ func (t tracer) variable(in *instance, b *block, path []string) {
 		t.config(e.unit, append([]string{"inputs", name}, path...))
 		return
 	case !given && b.attrs["default"] == nil:
-		t.through(in, b.at, b.address).halt(in, b.address, path, "it has no value here: pass the --var-file or --var that you plan with")
+		t.through(in, b.at, b.address).halt(in, b.address, path, "the variable has no value: pass the --var-file or --var that you plan with")
 		return
 	default:
 		t.through(in, b.attrs["default"].Range, "the default of "+b.address).follow(in.top(), b.attrs["default"].Expr, path)
