@@ -18,8 +18,8 @@ type Catalog struct {
 	byOwner map[ownership][]string
 	// users holds what uses each resource that several may, by its key.
 	users map[string][]ID
-	// surrounded is set once it holds any of the [surroundingKinds]. A scan's catalog has none.
-	surrounded bool
+	// kinds are those that it holds, so that the others are not looked for.
+	kinds map[Kind]bool
 }
 
 // ownership stands for the resources of one kind that belong to one resource.
@@ -32,26 +32,28 @@ type ownership struct {
 // document takes the place of an earlier one with the same ID.
 func (k *Catalog) Add(resources ...Resource) {
 	if k.byID == nil {
-		k.byID, k.byOwner = map[string]Resource{}, map[ownership][]string{}
+		k.byID, k.byOwner, k.kinds = map[string]Resource{}, map[ownership][]string{}, map[Kind]bool{}
 	}
 	for _, r := range resources {
 		id := r.ID()
-		if _, seen := k.byID[id.Key()]; !seen {
-			kind := id.Kind()
+		key, kind := id.Key(), id.Kind()
+		if _, seen := k.byID[key]; !seen {
 			for _, owner := range owners(r, id, kind) {
 				at := ownership{owner.Key(), kind}
-				k.byOwner[at] = append(k.byOwner[at], id.Key())
+				k.byOwner[at] = append(k.byOwner[at], key)
 			}
 			k.AddUser(r)
-			k.surrounded = k.surrounded || slices.Contains(surroundingKinds, kind)
+			k.kinds[kind] = true
 		}
-		k.byID[id.Key()] = r.Redacted()
+		k.byID[key] = Resource{Redact(kind, r.Doc)}
 	}
 }
 
 // owners returns what a resource is looked up by: mostly an ID, but also a GUID or an issuer.
 func owners(r Resource, id ID, kind Kind) []ID {
 	switch kind {
+	case KindCluster:
+		return nil
 	case KindFleetMember:
 		return []ID{r.Ref("clusterResourceId")}
 	case KindFederation:
@@ -75,7 +77,16 @@ func (k *Catalog) Cluster(id ID) *Cluster {
 	for _, pool := range k.owned(id, KindPool) {
 		r = r.WithPool(Pool{pool})
 	}
-	c := &Cluster{Resource: r}
+	c := &Cluster{Resource: r, Related: []Resource{}}
+	if len(k.kinds) > 1 {
+		k.relate(c, id)
+	}
+	c.Shares = k.shares(c)
+	return c
+}
+
+// relate gives a cluster its related resources.
+func (k *Catalog) relate(c *Cluster, id ID) {
 	g := gathering{k, map[string]Resource{}}
 	g.keep(k.owned(id, KindMaintenance, KindExtension, KindTrustedAccess, KindFleetMember)...)
 	g.follow(id.GroupID(), c.NodeGroupID())
@@ -91,16 +102,16 @@ func (k *Catalog) Cluster(id ID) *Cluster {
 		}
 	}
 	c.Related = g.sorted()
-	if k.surrounded {
+	if slices.ContainsFunc(surroundingKinds, k.holds) {
 		g.surround(c)
 	}
-	c.Shares = k.shares(c)
-	return c
 }
+
+func (k *Catalog) holds(kind Kind) bool { return k.kinds[kind] }
 
 // owned returns the resources of the given kinds that belong to owner.
 func (k *Catalog) owned(owner ID, kinds ...Kind) []Resource {
-	if owner == "" {
+	if owner == "" || !slices.ContainsFunc(kinds, k.holds) {
 		return nil
 	}
 	keys := xslices.FlatMap(kinds, func(kind Kind) []string { return k.byOwner[ownership{owner.Key(), kind}] })
@@ -137,7 +148,7 @@ func (g gathering) follow(ids ...ID) {
 
 // locks collects the locks on a resource and on every scope above it.
 func (g gathering) locks(scope ID) {
-	for ; scope != ""; scope = scope.Parent() {
+	for ; scope != "" && g.holds(KindLock); scope = scope.Parent() {
 		for _, lock := range g.owned(scope, KindLock) {
 			g.found[lock.ID().Key()] = lock
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/akshift/akshift/internal/jsondoc"
 	"github.com/akshift/akshift/internal/xslices"
 )
 
@@ -37,11 +38,20 @@ func (c *Cluster) PrivateZoneID() ID {
 // OutboundIDs returns the public addresses and prefixes through which the cluster's traffic leaves.
 func (c *Cluster) OutboundIDs() (ids []ID) {
 	for _, profile := range []string{"loadBalancerProfile", "natGatewayProfile"} {
-		for _, leaf := range c.Property("networkProfile").Get(profile).Leaves() {
-			ids = append(ids, ID(leaf.Text()).Canonical())
-		}
+		ids = appendIDs(ids, c.Property("networkProfile").Get(profile))
 	}
 	return distinct(ids)
+}
+
+// appendIDs appends the resource IDs that are anywhere in v.
+func appendIDs(ids []ID, v jsondoc.Value) []ID {
+	if id := ID(v.Text()); id.Valid() {
+		return append(ids, id.Canonical())
+	}
+	for _, child := range v.Children() {
+		ids = appendIDs(ids, child)
+	}
+	return ids
 }
 
 // SharedWith returns something else that uses a resource, or "" if nothing is known to.
@@ -66,8 +76,9 @@ func (k *Catalog) addUser(user ID, used ...ID) {
 	}
 	for _, id := range used {
 		// Two users are enough to name another to each, and the first in order do not depend on which came first.
-		users := distinct(append(k.users[id.Key()], user))
-		k.users[id.Key()] = users[:min(len(users), 2)]
+		key := id.Key()
+		users := distinct(append(k.users[key], user))
+		k.users[key] = users[:min(len(users), 2)]
 	}
 }
 

@@ -18,20 +18,25 @@ type Resource struct {
 }
 
 // ID returns the resource's ID in canonical form.
-func (r Resource) ID() ID { return ID(r.Doc.Get("id").Text()).Canonical() }
+func (r Resource) ID() ID { return r.rawID().Canonical() }
+
+// rawID returns the ID as the document spells it, which serves wherever letter case does not matter.
+func (r Resource) rawID() ID { return ID(r.Doc.Get("id").Text()) }
 
 // Name returns the last part of the ID. The document's own name may be
 // missing, or spelled another way.
-func (r Resource) Name() string { return r.ID().Name() }
+func (r Resource) Name() string { return r.rawID().Name() }
 
 // Kind returns the resource's type.
-func (r Resource) Kind() Kind { return r.ID().Kind() }
+func (r Resource) Kind() Kind { return r.rawID().Kind() }
 
 // Property returns the value at a dotted path below "properties".
 func (r Resource) Property(path string) jsondoc.Value { return r.Doc.Get("properties").Get(path) }
 
 // Ref returns the resource ID held by a property, or "" if there is none.
-func (r Resource) Ref(path string) ID { return ID(r.Property(path).Text()).Canonical() }
+func (r Resource) Ref(path string) ID { return idIn(r.Property(path)) }
+
+func idIn(v jsondoc.Value) ID { return ID(v.Text()).Canonical() }
 
 // State returns the provisioning state: Succeeded, Updating, Failed and so on.
 func (r Resource) State() string { return r.Property("provisioningState").Text() }
@@ -126,7 +131,8 @@ func (c *Cluster) All(kind Kind) []Resource {
 func (c *Cluster) Find(id ID) (Resource, bool) {
 	if id.Kind() == KindSubnet {
 		if vnet, ok := c.Find(id.Parent()); ok {
-			return Among(vnet.Nested("subnets"), id)
+			subnet, ok := xslices.Find(vnet.Property("subnets").Items(), func(v jsondoc.Value) bool { return Resource{v}.rawID().Equal(id) })
+			return Resource{subnet}, ok
 		}
 	}
 	return Among(c.Related, id)
@@ -145,7 +151,7 @@ func (c *Cluster) NodeGroupID() ID {
 	if name == "" {
 		return ""
 	}
-	return GroupID(c.ID().Subscription(), name)
+	return GroupID(c.rawID().Subscription(), name)
 }
 
 // Automatic reports whether this is an AKS Automatic cluster.
@@ -257,5 +263,5 @@ func (c *Cluster) Issuer() string {
 
 // Among returns the one of resources that has this ID.
 func Among(resources []Resource, id ID) (Resource, bool) {
-	return xslices.Find(resources, func(r Resource) bool { return r.ID().Equal(id) })
+	return xslices.Find(resources, func(r Resource) bool { return r.rawID().Equal(id) })
 }

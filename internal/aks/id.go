@@ -1,9 +1,13 @@
 package aks
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
+	"iter"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 )
 
 // Kind is an Azure resource type, in the letter case that Azure documents.
@@ -115,7 +119,28 @@ func (id ID) Valid() bool {
 func (id ID) Key() string { return strings.ToLower(string(id)) }
 
 // Equal reports whether the two IDs name one resource.
-func (id ID) Equal(other ID) bool { return strings.EqualFold(string(id), string(other)) }
+func (id ID) Equal(other ID) bool {
+	// IDs that differ mostly do so in their names, after a long common start.
+	return id == other || strings.EqualFold(id.Name(), other.Name()) && strings.EqualFold(string(id), string(other))
+}
+
+// Compare orders IDs as their keys.
+func (id ID) Compare(other ID) int {
+	common := 0
+	for common < min(len(id), len(other)) && id[common] == other[common] && id[common] < utf8.RuneSelf {
+		common++
+	}
+	a, b := id[common:], other[common:]
+	for a != "" && b != "" {
+		x, m := utf8.DecodeRuneInString(string(a))
+		y, n := utf8.DecodeRuneInString(string(b))
+		if order := cmp.Compare(unicode.ToLower(x), unicode.ToLower(y)); order != 0 {
+			return order
+		}
+		a, b = a[m:], b[n:]
+	}
+	return cmp.Compare(len(a), len(b))
+}
 
 // Within reports whether id is scope, or lies below it.
 func (id ID) Within(scope ID) bool {
@@ -133,7 +158,7 @@ func (id ID) Group() string { return id.after("resourceGroups") }
 func (id ID) GroupID() ID { return GroupID(id.Subscription(), id.Group()) }
 
 // Name returns the resource's own name.
-func (id ID) Name() string { return string(id[strings.LastIndex(string(id), "/")+1:]) }
+func (id ID) Name() string { return string(id[strings.LastIndexByte(string(id), '/')+1:]) }
 
 // Short returns group/name, as the command line takes it.
 func (id ID) Short() string { return id.Group() + "/" + id.Name() }
@@ -144,16 +169,18 @@ func (id ID) Child(steps ...string) ID { return id + "/" + ID(strings.Join(steps
 // Parent returns what the resource is part of or attached to: the VNet of a
 // subnet, the cluster of an extension, the resource group of a cluster.
 func (id ID) Parent() ID {
-	steps := id.steps()
-	n := len(steps) - 2
-	if n >= 2 && strings.EqualFold(steps[n-2], "providers") {
-		n -= 2
+	if !strings.HasPrefix(string(id), "/") {
+		id = "/" + id
 	}
-	if n <= 0 {
-		return ""
+	parent := id.up().up()
+	if strings.EqualFold(parent.up().Name(), "providers") {
+		return parent.up().up()
 	}
-	return ID("/" + strings.Join(steps[:n], "/"))
+	return parent
 }
+
+// up returns id without its last step.
+func (id ID) up() ID { return id[:max(strings.LastIndexByte(string(id), '/'), 0)] }
 
 // Enclosing returns the resource of a kind that id is, or lies below, or else "".
 func (id ID) Enclosing(kind Kind) ID {
@@ -165,16 +192,18 @@ func (id ID) Enclosing(kind Kind) ID {
 
 // Kind returns the type of the resource, or "" if id does not tell.
 func (id ID) Kind() Kind {
-	var kind string
-	steps := id.Canonical().steps()
-	for i := 0; i+1 < len(steps); i += 2 {
-		switch {
-		case steps[i] == "providers":
-			kind = steps[i+1]
-		case steps[i] == "resourceGroups" && i == 2:
-			kind = string(KindGroup)
-		case kind != "":
-			kind += "/" + steps[i]
+	kind, valid, i := make([]byte, 0, 128), id.Valid(), 0
+	for word, name := range id.pairs() {
+		if valid {
+			word, name = canonical(word, name)
+		}
+		switch i++; {
+		case word == "providers":
+			kind = append(kind[:0], name...)
+		case word == "resourceGroups" && i == 2:
+			kind = append(kind[:0], KindGroup...)
+		case len(kind) > 0:
+			kind = append(append(kind, '/'), word...)
 		}
 	}
 	return Kind(kind)
@@ -186,28 +215,51 @@ func (id ID) Canonical() ID {
 	if !id.Valid() {
 		return id
 	}
-	steps, changed := id.steps(), false
-	for i, step := range steps {
-		if fixed := i%2 == 0 || steps[i-1] == "providers"; !fixed || spellings[step] == step {
-			continue
-		}
-		if word, known := spellings[strings.ToLower(step)]; known {
-			steps[i], changed = word, true
-		}
+	spelled := make([]byte, 0, 256)
+	for word, name := range id.pairs() {
+		word, name = canonical(word, name)
+		spelled = append(append(spelled, '/'), word...)
+		spelled = append(append(spelled, '/'), name...)
 	}
-	if !changed {
+	if string(spelled) == string(id) {
 		return id
 	}
-	return ID("/" + strings.Join(steps, "/"))
+	return ID(spelled)
 }
 
-func (id ID) steps() []string { return strings.Split(strings.TrimPrefix(string(id), "/"), "/") }
+// canonical spells one pair of an ID. The name of a provider is a fixed word too.
+func canonical(word, name string) (string, string) {
+	if word = spelling(word); word == "providers" {
+		name = spelling(name)
+	}
+	return word, name
+}
 
-func (id ID) after(word string) string {
-	steps := id.steps()
-	for i := 0; i+1 < len(steps); i += 2 {
-		if strings.EqualFold(steps[i], word) {
-			return steps[i+1]
+func spelling(word string) string {
+	if spelled, known := spellings[word]; known {
+		return spelled
+	}
+	return cmp.Or(spellings[strings.ToLower(word)], word)
+}
+
+// pairs yields each fixed word of id with the name that follows it.
+func (id ID) pairs() iter.Seq2[string, string] {
+	return func(yield func(string, string) bool) {
+		for rest := strings.TrimPrefix(string(id), "/"); ; {
+			word, after, paired := strings.Cut(rest, "/")
+			name, after, _ := strings.Cut(after, "/")
+			if !paired || !yield(word, name) {
+				return
+			}
+			rest = after
+		}
+	}
+}
+
+func (id ID) after(wanted string) string {
+	for word, name := range id.pairs() {
+		if strings.EqualFold(word, wanted) {
+			return name
 		}
 	}
 	return ""

@@ -34,8 +34,10 @@ const (
 
 // Title returns the engine's name in a sentence.
 func (e Engine) Title() string {
-	return cmp.Or(map[Engine]string{NoEngine: "no policy engine", NPM: "Azure NPM", Calico: "Calico", Cilium: "Cilium"}[e], string(e))
+	return cmp.Or(engineTitles[e], string(e))
 }
+
+var engineTitles = map[Engine]string{NoEngine: "no policy engine", NPM: "Azure NPM", Calico: "Calico", Cilium: "Cilium"}
 
 // Network is what a migration changes.
 type Network struct {
@@ -108,7 +110,7 @@ func (c *Cluster) Network() Network {
 	case !plugin.Is("azure"):
 	case profile.Get("networkPluginMode").Is("overlay"):
 		n.Mode = Overlay
-	case slices.ContainsFunc(c.Pools(), func(p Pool) bool { return p.Ref("podSubnetID") != "" }):
+	case slices.ContainsFunc(c.profiles(), func(p jsondoc.Value) bool { return p.Get("podSubnetID").Text() != "" }):
 		n.Mode = PodSubnet
 	default:
 		n.Mode = NodeSubnet
@@ -124,11 +126,13 @@ func (c *Cluster) DualStack() bool { return c.Property("networkProfile.ipFamilie
 
 // NodeSubnetIDs returns the subnets of the nodes: those that the pools name, or
 // else the one that AKS made, if that is known.
-func (c *Cluster) NodeSubnetIDs() []ID { return distinct(xslices.Map(c.Pools(), c.SubnetOf)) }
+func (c *Cluster) NodeSubnetIDs() []ID { return distinct(xslices.Map(c.profiles(), c.subnetOf)) }
 
 // SubnetOf returns the subnet of a pool's nodes, or "" if it is not known.
-func (c *Cluster) SubnetOf(pool Pool) ID {
-	if id := pool.Ref("vnetSubnetID"); id != "" {
+func (c *Cluster) SubnetOf(pool Pool) ID { return c.subnetOf(pool.Property("")) }
+
+func (c *Cluster) subnetOf(profile jsondoc.Value) ID {
+	if id := idIn(profile.Get("vnetSubnetID")); id != "" {
 		return id
 	}
 	for _, vnet := range c.All(KindVNet) {
@@ -160,14 +164,14 @@ func (c *Cluster) SubnetIDs() []ID {
 		c.Ref("addonProfiles.ingressApplicationGateway.config.subnetId"),
 	}
 	virtualNodes := c.Property("addonProfiles.aciConnectorLinux.config.SubnetName").Text()
-	for _, pool := range c.Pools() {
-		nodes := pool.Ref("vnetSubnetID")
-		ids = append(ids, nodes, pool.Ref("podSubnetID"))
+	for _, profile := range c.profiles() {
+		nodes := idIn(profile.Get("vnetSubnetID"))
+		ids = append(ids, nodes, idIn(profile.Get("podSubnetID")))
 		if nodes.Valid() && virtualNodes != "" {
 			ids = append(ids, nodes.Parent().Child("subnets", virtualNodes))
 		}
 	}
-	return distinct(slices.DeleteFunc(ids, func(id ID) bool { return id.Kind() != KindSubnet }))
+	return distinct(slices.DeleteFunc(ids, func(id ID) bool { return id == "" || id.Kind() != KindSubnet }))
 }
 
 // Attachments returns the route table and the network security group of a
@@ -179,6 +183,6 @@ func (r Resource) Attachments() []ID {
 // distinct sorts ids, and drops repeats and those that are not valid.
 func distinct(ids []ID) []ID {
 	ids = slices.DeleteFunc(ids, func(id ID) bool { return !id.Valid() })
-	slices.SortStableFunc(ids, func(a, b ID) int { return cmp.Compare(a.Key(), b.Key()) })
+	slices.SortStableFunc(ids, ID.Compare)
 	return slices.CompactFunc(ids, ID.Equal)
 }

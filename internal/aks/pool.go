@@ -20,14 +20,17 @@ type Pool struct {
 // Terraform takes for the default pool.
 func (c *Cluster) Pools() []Pool {
 	id := c.ID()
-	return xslices.Map(c.Property("agentPoolProfiles").Items(), func(p jsondoc.Value) Pool { return poolOf(id, p) })
+	return xslices.Map(c.profiles(), func(p jsondoc.Value) Pool { return poolOf(id, p) })
 }
+
+// profiles returns the properties of each pool. Reading them there costs far less than making its document.
+func (c *Cluster) profiles() []jsondoc.Value { return c.Property("agentPoolProfiles").Items() }
 
 // FirstSystemPool returns the first pool whose mode is System.
 func (c *Cluster) FirstSystemPool() (Pool, bool) {
-	for _, profile := range c.Property("agentPoolProfiles").Items() {
-		if pool := poolOf(c.ID(), profile); pool.System() {
-			return pool, true
+	for _, profile := range c.profiles() {
+		if profile.Get("mode").Is("System") {
+			return poolOf(c.ID(), profile), true
 		}
 	}
 	return Pool{}, false
@@ -35,12 +38,12 @@ func (c *Cluster) FirstSystemPool() (Pool, bool) {
 
 func poolOf(cluster ID, profile jsondoc.Value) Pool {
 	name := profile.Get("name")
-	return Pool{Resource{jsondoc.Object(jsondoc.Fields{
-		"id":         jsondoc.String(cluster.Child("agentPools", name.Text())),
-		"name":       name,
-		"type":       jsondoc.String(KindPool),
-		"properties": profile.Without("name"),
-	})}}
+	return Pool{Resource{jsondoc.ObjectOf(
+		jsondoc.Member{Key: "id", Value: jsondoc.String(cluster + "/agentPools/" + ID(name.Text()))},
+		jsondoc.Member{Key: "name", Value: name},
+		jsondoc.Member{Key: "properties", Value: profile.Without("name")},
+		jsondoc.Member{Key: "type", Value: jsondoc.String(KindPool)},
+	)}}
 }
 
 // WithPool returns the cluster document r with pool in its agentPoolProfiles,
@@ -63,9 +66,11 @@ func (p Pool) Spot() bool { return p.Property("scaleSetPriority").Is("Spot") }
 func (p Pool) Windows() bool { return p.Property("osType").Is("Windows") }
 
 // Count returns how many nodes Azure has on record.
-func (p Pool) Count() int {
+func (p Pool) Count() int { return nodesIn(p.Property("")) }
+
+func nodesIn(profile jsondoc.Value) int {
 	count := func(v jsondoc.Value) int { return v.Get("count").Int() }
-	return max(xslices.Sum(p.Property("virtualMachineNodesStatus").Items(), count), p.Property("count").Int())
+	return max(xslices.Sum(profile.Get("virtualMachineNodesStatus").Items(), count), profile.Get("count").Int())
 }
 
 // MaxCount returns how many nodes the pool may grow to by itself.
@@ -114,7 +119,7 @@ func nodesOf(setting string, n int) int {
 }
 
 // Nodes returns how many nodes the cluster has on record.
-func (c *Cluster) Nodes() int { return xslices.Sum(c.Pools(), Pool.Count) }
+func (c *Cluster) Nodes() int { return xslices.Sum(c.profiles(), nodesIn) }
 
 // SetByAKS reports whether a node label or taint is one that AKS adds by itself.
 func SetByAKS(key string) bool { return strings.HasPrefix(key, "kubernetes.azure.com/") }

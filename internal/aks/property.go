@@ -59,7 +59,7 @@ func (c column) at(path jsondoc.Path) *property {
 var unlisted = property{impact: Unclassified}
 
 // table is the rows of one kind, arranged for look-up.
-type table struct{ class, impact, omitted, defaults column }
+type table struct{ class, secret, impact, omitted, defaults column }
 
 func onePathEach(rows []property) (all column) {
 	for _, row := range rows {
@@ -84,6 +84,7 @@ func newTable(rows []property) *table {
 	slices.SortStableFunc(all, func(a, b *property) int { return cmp.Compare(b.specificity(), a.specificity()) })
 	return &table{
 		class:    xslices.Filter(all, func(p *property) bool { return p.class != Setting }),
+		secret:   xslices.Filter(all, func(p *property) bool { return p.class == Secret }),
 		impact:   xslices.Filter(all, func(p *property) bool { return p.impact != "" || p.rule != nil }),
 		omitted:  xslices.Filter(all, func(p *property) bool { return p.omitted.outcome != Undocumented }),
 		defaults: xslices.Filter(all, func(p *property) bool { return p.defaults != "" }),
@@ -117,6 +118,16 @@ func ClassOf(kind Kind, path jsondoc.Path) Class {
 		return ClassOf(KindPool, jsondoc.Path{"properties"}.Join(path[len(poolProfiles):]...))
 	}
 	return tableOf(kind).class.at(path).class
+}
+
+// secretsOf returns a test for the paths of class [Secret] in a document of this kind. It is asked
+// of every value that is read, so it looks at the few secret rows before the others.
+func secretsOf(kind Kind) func(jsondoc.Path) bool {
+	own, pools := tableOf(kind).secret, tableOf(KindPool).secret
+	return func(path jsondoc.Path) bool {
+		suspect := own.at(path).class == Secret || kind == KindCluster && len(pools) > 0 && path.HasPrefix(poolProfiles)
+		return suspect && ClassOf(kind, path) == Secret
+	}
 }
 
 // ImpactOf returns what Azure does when an update changes a setting.

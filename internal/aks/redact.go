@@ -19,12 +19,13 @@ func (r Resource) Redacted() Resource { return Resource{Redact(r.Kind(), r.Doc)}
 
 // Redact is [Resource.Redacted] for all or part of a document that has no ID.
 func Redact(kind Kind, document jsondoc.Value) jsondoc.Value {
+	secret := secretsOf(kind)
 	return document.Rewrite(func(path jsondoc.Path, v jsondoc.Value) jsondoc.Value {
 		text := v.Text()
 		switch {
 		case text == "":
 			return v
-		case ClassOf(kind, path) == Secret, freeForm(path) && secretSetting(path[len(path)-1], text), isTag(path) && secretValue().MatchString(text):
+		case secret(path), freeForm(path) && secretSetting(path[len(path)-1], text), isTag(path) && secretValue().MatchString(text):
 			return jsondoc.String(Redaction)
 		case v.Type() != jsondoc.TypeString, isCloneURL(text):
 			return v
@@ -34,14 +35,17 @@ func Redact(kind Kind, document jsondoc.Value) jsondoc.Value {
 			text = urlToken().ReplaceAllString(text, "${1}"+Redaction+"@")
 			text = parameter().ReplaceAllStringFunc(text, redactParameter)
 		}
-		return jsondoc.String(RedactText(text))
+		if text = RedactText(text); text == v.Text() {
+			return v
+		}
+		return jsondoc.String(text)
 	})
 }
 
 // isCloneURL reports whether a text is a URL as Azure DevOps shows it, whose user name is only the organization.
 func isCloneURL(text string) bool {
-	user, rest, _ := strings.Cut(strings.TrimPrefix(text, "https://"), "@")
-	return strings.HasPrefix(rest, "dev.azure.com/"+user+"/") && !strings.ContainsAny(rest, "?@ ")
+	user, rest, found := strings.Cut(strings.TrimPrefix(text, "https://"), "@")
+	return found && strings.HasPrefix(rest, "dev.azure.com/"+user+"/") && !strings.ContainsAny(rest, "?@ ")
 }
 
 // IsRedacted reports whether a secret was removed from v, or from inside it.

@@ -1,6 +1,7 @@
 package aso
 
 import (
+	"cmp"
 	"embed"
 	"slices"
 	"strings"
@@ -35,6 +36,8 @@ const (
 // field is a node of the schema of a spec.
 type field struct {
 	name string
+	// property is its name in Azure, but for letter case.
+	property string
 	// typ is "" for an array, a map or an object.
 	typ      string
 	words    []string
@@ -47,12 +50,29 @@ func (f *field) child(name string) *field {
 
 // forProperty returns the child that holds a property of an ARM document, or nil.
 func (f *field) forProperty(key string) *field {
-	return xslices.First(f.children, func(c *field) bool { return strings.EqualFold(property(c.name), key) })
+	return xslices.First(f.children, func(c *field) bool { return len(c.property) == len(key) && strings.EqualFold(c.property, key) })
 }
 
 // spelling returns the word of an enumeration that v is in any letter case, or "".
 func (f *field) spelling(v jsondoc.Value) string {
 	return xslices.First(f.words, func(word string) bool { return v.Is(word) })
+}
+
+// lacksEnumValue reports whether v, whose schema is f, has a value anywhere that its enum does not.
+func (f *field) lacksEnumValue(v jsondoc.Value) bool {
+	if f == nil {
+		return false
+	}
+	if v.Len() == 0 {
+		return f.typ == typeEnum && f.spelling(v) == ""
+	}
+	if slices.ContainsFunc(v.Items(), f.child(eachItem).lacksEnumValue) {
+		return true
+	}
+	entry := f.child(eachEntry)
+	return slices.ContainsFunc(v.Members(), func(m jsondoc.Member) bool {
+		return cmp.Or(entry, f.forProperty(m.Key)).lacksEnumValue(m.Value)
+	})
 }
 
 // property returns the name in Azure of a field of a spec, but for letter case.
@@ -96,7 +116,7 @@ func readTable(kind *Kind) map[string]*field {
 			f := roots[version]
 			for step := range strings.SplitSeq(words[1], ".") {
 				if f.child(step) == nil {
-					f.children = append(f.children, &field{name: step})
+					f.children = append(f.children, &field{name: step, property: property(step)})
 				}
 				f = f.child(step)
 			}

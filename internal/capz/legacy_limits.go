@@ -52,9 +52,10 @@ func sharing(c *aks.Cluster, id aks.ID) (found finding.List) {
 			"Its ranges are left to CAPZ's defaults, which are not sent to a network that CAPZ does not own.")}
 	}
 	var others []string
+	own, nodeGroup := c.SubnetIDs(), c.NodeGroupID()
 	for _, subnet := range vnet.Nested("subnets") {
-		used := slices.ContainsFunc(c.SubnetIDs(), subnet.ID().Equal)
-		foreign := slices.ContainsFunc(subnet.Nested("ipConfigurations"), func(ip aks.Resource) bool { return !ip.ID().Within(c.NodeGroupID()) })
+		used := slices.ContainsFunc(own, subnet.ID().Equal)
+		foreign := slices.ContainsFunc(subnet.Nested("ipConfigurations"), func(ip aks.Resource) bool { return !ip.ID().Within(nodeGroup) })
 		if !used || foreign {
 			others = append(others, subnet.Name())
 		}

@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
-	"golang.org/x/sync/errgroup"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/akshift/akshift/internal/aks"
@@ -73,12 +73,16 @@ const atOnce = 8
 
 // Each visits clusters or subscriptions, several at a time.
 func Each[T any](items []T, visit func(T)) {
-	var group errgroup.Group
-	group.SetLimit(atOnce)
-	for _, item := range items {
-		group.Go(func() error { visit(item); return nil })
+	var next atomic.Int64
+	var workers sync.WaitGroup
+	for range min(atOnce, len(items)) { // A goroutine for each item would spend its life growing its stack.
+		workers.Go(func() {
+			for i := int(next.Add(1)); i <= len(items); i = int(next.Add(1)) {
+				visit(items[i-1])
+			}
+		})
 	}
-	_ = group.Wait() // No visit fails.
+	workers.Wait()
 }
 
 // Discover calls visit, from several goroutines, with each cluster in Azure that a filter selects.

@@ -4,6 +4,7 @@ import (
 	"iter"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -57,49 +58,85 @@ func (v Value) WithPath(path Path, x Value) Value {
 		items[i] = items[i].WithPath(path[1:], x)
 		return Array(items...)
 	}
-	key := v.spelling(path[0])
+	key := path[0]
+	if i := searchFold(v.Members(), key); i >= 0 {
+		key = v.Members()[i].Key
+	}
 	return v.WithField(key, v.Field(key).WithPath(path[1:], x))
 }
 
 // WithField returns v with x under exactly this key. An absent x removes it.
 func (v Value) WithField(key string, x Value) Value {
-	if _, has := v.fields()[key]; !has && !x.Exists() {
+	members := v.Members()
+	i, has := search(members, key)
+	switch {
+	case !has && !x.Exists(), has && x.Exists() && members[i].Value.Same(x):
 		return v
+	case !has:
+		return Value{slices.Concat(members[:i], []Member{{key, x}}, members[i:])}
+	case !x.Exists():
+		return Value{append(append(make([]Member, 0, len(members)-1), members[:i]...), members[i+1:]...)}
 	}
-	fields := make(map[string]Value, v.Len()+1)
-	maps.Copy(fields, v.fields())
-	fields[key] = x
-	if !x.Exists() {
-		delete(fields, key)
-	}
-	return Object(fields)
+	members = slices.Clone(members)
+	members[i].Value = x
+	return Value{members}
 }
 
 // Rewrite returns v with each leaf replaced by what replace returns for it. A
-// field that is, or becomes, absent is removed. The path is valid only during
-// the call.
+// field that is, or becomes, absent is removed. What does not change is shared
+// with v. The path is valid only during the call.
 func (v Value) Rewrite(replace func(Path, Value) Value) Value {
 	return v.rewrite(make(Path, 0, 16), replace)
 }
 
 func (v Value) rewrite(at Path, replace func(Path, Value) Value) Value {
-	if v.Len() == 0 {
+	switch {
+	case v.Len() == 0:
 		return replace(at, v)
+	case v.Type() == TypeArray:
+		return v.EditItems(func(i int, item Value) Value { return item.rewrite(append(at, strconv.Itoa(i)), replace) })
 	}
-	if v.Type() == TypeArray {
-		items := make([]Value, 0, v.Len())
-		for step, item := range v.Children() {
-			items = append(items, item.rewrite(append(at, step), replace))
+	return v.EditMembers(func(m Member) Member { return Member{m.Key, m.Value.rewrite(append(at, m.Key), replace)} })
+}
+
+// EditItems returns the array v with what edit makes of each item, or v itself if that changes nothing.
+func (v Value) EditItems(edit func(int, Value) Value) Value {
+	var edited []Value
+	for i, item := range v.Items() {
+		if x := edit(i, item); !x.Same(item) {
+			if edited == nil {
+				edited = slices.Clone(v.Items())
+			}
+			edited[i] = x
 		}
-		return Array(items...)
 	}
-	fields := make(map[string]Value, v.Len())
-	for key, field := range v.fields() {
-		if field = field.rewrite(append(at, key), replace); field.Exists() {
-			fields[key] = field
+	if edited == nil {
+		return v
+	}
+	return Array(edited...)
+}
+
+// EditMembers returns the object v with what edit makes of each field, or v itself if that changes
+// nothing. A field that is, or becomes, absent is removed. The others must keep different keys.
+func (v Value) EditMembers(edit func(Member) Member) Value {
+	var edited []Member
+	members := v.Members()
+	for i, m := range members {
+		x := edit(m)
+		if edited == nil {
+			if x.Key == m.Key && x.Value.Exists() && x.Value.Same(m.Value) {
+				continue
+			}
+			edited = append(make([]Member, 0, len(members)), members[:i]...)
+		}
+		if x.Value.Exists() {
+			edited = append(edited, x)
 		}
 	}
-	return Object(fields)
+	if edited == nil {
+		return v
+	}
+	return ObjectOf(edited...)
 }
 
 // Leaves yields, in order, every value in v that has no children: scalars,
@@ -131,7 +168,7 @@ func (v Value) At(path Path) Value {
 // GetPath is [Value.Get] for a path whose keys may hold dots.
 func (v Value) GetPath(path Path) Value {
 	for _, step := range path {
-		v = v.Child(v.spelling(step))
+		v = v.step(step)
 	}
 	return v
 }

@@ -2,9 +2,10 @@ package jsondoc
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
-
-	"github.com/akshift/akshift/internal/xslices"
+	"strconv"
+	"strings"
 )
 
 // MustParse is [Parse] for literals. It panics if text is not JSON.
@@ -24,35 +25,52 @@ func (v *Value) UnmarshalJSON(data []byte) (err error) {
 
 // MarshalJSON implements [json.Marshaler]. Keys are sorted, so equal documents
 // give equal bytes.
-func (v Value) MarshalJSON() ([]byte, error) {
+func (v Value) MarshalJSON() ([]byte, error) { return v.appendTo(make([]byte, 0, 64)), nil }
+
+// String returns v as compact JSON.
+func (v Value) String() string { return string(v.appendTo(make([]byte, 0, 64))) }
+
+func (v Value) appendTo(out []byte) []byte {
+	switch node := v.node.(type) {
+	case bool:
+		return strconv.AppendBool(out, node)
+	case json.Number:
+		return append(out, cmp.Or(node, "0")...)
+	case string:
+		return appendQuoted(out, node)
+	case []Value:
+		out = append(out, '[')
+		for i, item := range node {
+			out = item.appendTo(appendComma(out, i))
+		}
+		return append(out, ']')
+	case []Member:
+		out = append(out, '{')
+		for i, m := range node {
+			out = m.Value.appendTo(append(appendQuoted(appendComma(out, i), m.Key), ':'))
+		}
+		return append(out, '}')
+	}
+	return append(out, "null"...)
+}
+
+func appendComma(out []byte, i int) []byte {
+	if i > 0 {
+		return append(out, ',')
+	}
+	return out
+}
+
+// appendQuoted leaves every escape to package json, whose choices are in stored files and their hashes.
+func appendQuoted(out []byte, s string) []byte {
+	if !strings.ContainsFunc(s, func(r rune) bool { return r < ' ' || r > '~' || r == '"' || r == '\\' }) {
+		return append(append(append(out, '"'), s...), '"')
+	}
 	var buf bytes.Buffer
 	enc := json.NewEncoder(&buf)
 	enc.SetEscapeHTML(false)
-	err := enc.Encode(v.unwrap())
-	return bytes.TrimSuffix(buf.Bytes(), []byte("\n")), err
-}
-
-// String returns v as compact JSON.
-func (v Value) String() string {
-	data, err := v.MarshalJSON()
-	if err != nil {
-		return "<" + err.Error() + ">"
-	}
-	return string(data)
-}
-
-func (v Value) unwrap() any {
-	switch node := v.node.(type) {
-	case []Value:
-		return xslices.Map(node, Value.unwrap)
-	case map[string]Value:
-		fields := make(map[string]any, len(node))
-		for key, field := range node {
-			fields[key] = field.unwrap()
-		}
-		return fields
-	}
-	return v.node
+	_ = enc.Encode(s) // Any string can be encoded.
+	return append(out, bytes.TrimSuffix(buf.Bytes(), []byte("\n"))...)
 }
 
 // From returns a Go value as its JSON. It panics if the type has none.

@@ -2,8 +2,10 @@ package jsondoc
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"io"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -27,12 +29,22 @@ type Decoder struct {
 	// Guard may be nil. The last of two fields with one key then wins.
 	Guard Guard
 	text  string
+	// members and items are stacks of what the open objects and arrays hold so far, so that each
+	// is allocated once, at its size.
+	members []placed
+	items   []Value
+}
+
+// placed is a member, with the offset of its key.
+type placed struct {
+	Member
+	offset int
 }
 
 // Guard may refuse input while it is decoded.
 type Guard interface {
 	// Admit is called before each value.
-	Admit() error
+	Admit(jsontext.Kind) error
 	// Repeated is called for a key, at an offset, that its object has already.
 	Repeated(key string, offset int) error
 }
@@ -40,19 +52,19 @@ type Guard interface {
 // NewDecoder returns a decoder that finds tokens in r, and takes their content
 // from the same offsets of text.
 func NewDecoder(text string, r io.Reader) *Decoder {
-	// An object's own map shows repeated keys. The library would keep a second one.
+	// Sorting an object shows its repeated keys. The library would keep a set of them.
 	tokens := jsontext.NewDecoder(r, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 	return &Decoder{Decoder: tokens, text: text}
 }
 
 // Decode reads the next value. It returns [io.EOF] if there is none.
 func (d *Decoder) Decode() (Value, error) {
+	kind := d.PeekKind()
 	if d.Guard != nil {
-		if err := d.Guard.Admit(); err != nil {
+		if err := d.Guard.Admit(kind); err != nil {
 			return Value{}, err
 		}
 	}
-	kind := d.PeekKind()
 	switch kind {
 	case jsontext.KindBeginObject:
 		return d.object()
@@ -72,41 +84,60 @@ func (d *Decoder) Decode() (Value, error) {
 }
 
 func (d *Decoder) object() (Value, error) {
-	fields := Fields{}
+	base := len(d.members)
+	defer func() { d.members = d.members[:base] }()
 	_, err := d.ReadToken()
 	for err == nil && d.PeekKind() != jsontext.KindEndObject {
-		err = d.field(fields)
+		err = d.member()
 	}
 	if err == nil {
 		_, err = d.ReadToken()
 	}
-	return Object(fields), err
+	if err != nil {
+		return Value{}, err
+	}
+	return d.sorted(d.members[base:])
 }
 
-func (d *Decoder) field(fields Fields) error {
+// sorted returns the object of the members that were read.
+func (d *Decoder) sorted(read []placed) (Value, error) {
+	slices.SortFunc(read, func(a, b placed) int { return cmp.Or(strings.Compare(a.Key, b.Key), a.offset-b.offset) })
+	members := make([]Member, 0, len(read))
+	for i, m := range read {
+		switch {
+		case i+1 == len(read) || read[i+1].Key != m.Key:
+			members = append(members, m.Member)
+		case d.Guard != nil:
+			return Value{}, d.Guard.Repeated(m.Key, read[i+1].offset)
+		}
+	}
+	return Value{members}, nil
+}
+
+func (d *Decoder) member() error {
 	token, err := d.scalar()
 	if err != nil {
 		return err
 	}
-	key := unquote(token)
-	if d.Guard != nil && Object(fields).Has(key) {
-		return d.Guard.Repeated(key, int(d.InputOffset())-len(token))
-	}
-	fields[key], err = d.Decode()
+	offset := int(d.InputOffset()) - len(token)
+	v, err := d.Decode()
+	d.members = append(d.members, placed{Member{unquote(token), v}, offset})
 	return err
 }
 
 func (d *Decoder) array() (Value, error) {
-	var items []Value
+	base := len(d.items)
 	_, err := d.ReadToken()
 	for err == nil && d.PeekKind() != jsontext.KindEndArray {
 		var item Value
 		item, err = d.Decode()
-		items = append(items, item)
+		d.items = append(d.items, item)
 	}
 	if err == nil {
 		_, err = d.ReadToken()
 	}
+	items := append([]Value{}, d.items[base:]...)
+	d.items = d.items[:base]
 	return Array(items...), err
 }
 

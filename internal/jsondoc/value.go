@@ -9,7 +9,6 @@ package jsondoc
 import (
 	"encoding/json"
 	"iter"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -36,7 +35,7 @@ const (
 // Reading never fails: asking a value for a type that it does not have gives
 // that type's zero, so lookups chain without checks.
 type Value struct {
-	node any // nil, bool, json.Number, string, []Value or map[string]Value
+	node any // nil, bool, json.Number, string, []Value or []Member
 }
 
 // String returns s as a value.
@@ -62,14 +61,6 @@ func Array(items ...Value) Value {
 // Strings returns an array of strings.
 func Strings[S ~string](items ...S) Value { return Array(xslices.Map(items, String)...) }
 
-// Object returns an object of the fields. It takes ownership of the map.
-func Object(fields map[string]Value) Value {
-	if fields == nil {
-		fields = map[string]Value{}
-	}
-	return Value{fields}
-}
-
 // Type returns the JSON type of v.
 func (v Value) Type() Type {
 	switch v.node.(type) {
@@ -81,7 +72,7 @@ func (v Value) Type() Type {
 		return TypeString
 	case []Value:
 		return TypeArray
-	case map[string]Value:
+	case []Member:
 		return TypeObject
 	}
 	return Absent
@@ -139,20 +130,18 @@ func (v Value) Pluck(path string) []string {
 func (v Value) Map(f func(Value) Value) Value { return Array(xslices.Map(v.Items(), f)...) }
 
 // Len returns the number of items of an array, or of fields of an object.
-func (v Value) Len() int { return len(v.Items()) + len(v.fields()) }
+func (v Value) Len() int { return len(v.Items()) + len(v.Members()) }
 
 // Keys returns those of an object, sorted.
 func (v Value) Keys() []string {
-	keys := slices.AppendSeq(make([]string, 0, len(v.fields())), maps.Keys(v.fields()))
-	slices.Sort(keys)
-	return keys
+	return xslices.Map(v.Members(), func(m Member) string { return m.Key })
 }
 
 // Fields yields the fields of an object, sorted by key.
 func (v Value) Fields() iter.Seq2[string, Value] {
 	return func(yield func(string, Value) bool) {
-		for _, key := range v.Keys() {
-			if !yield(key, v.Field(key)) {
+		for _, m := range v.Members() {
+			if !yield(m.Key, m.Value) {
 				return
 			}
 		}
@@ -161,10 +150,12 @@ func (v Value) Fields() iter.Seq2[string, Value] {
 
 // Children yields the fields of an object or, by index, the items of an array.
 func (v Value) Children() iter.Seq2[string, Value] {
-	if v.Type() != TypeArray {
-		return v.Fields()
-	}
 	return func(yield func(string, Value) bool) {
+		for _, m := range v.Members() {
+			if !yield(m.Key, m.Value) {
+				return
+			}
+		}
 		for i, item := range v.Items() {
 			if !yield(strconv.Itoa(i), item) {
 				return
@@ -175,12 +166,18 @@ func (v Value) Children() iter.Seq2[string, Value] {
 
 // Field returns the field with exactly this key. Use it for keys that users
 // chose, such as tags, which may hold dots and differ only in case.
-func (v Value) Field(key string) Value { return v.fields()[key] }
+func (v Value) Field(key string) Value {
+	members := v.Members()
+	if i, found := search(members, key); found {
+		return members[i].Value
+	}
+	return Value{}
+}
 
 // Has reports whether v has a field with exactly this key, even a null one.
 func (v Value) Has(key string) bool {
-	_, has := v.fields()[key]
-	return has
+	_, found := search(v.Members(), key)
+	return found
 }
 
 // Child returns what [Value.Children] yields for this key or index.
@@ -194,10 +191,10 @@ func (v Value) Child(step string) Value {
 // Get follows a dotted path of keys, matched in any letter case, and of array
 // indexes. The empty path is v itself.
 func (v Value) Get(path string) Value {
-	for path != "" {
+	for path != "" && v.Exists() {
 		var step string
 		step, path, _ = strings.Cut(path, ".")
-		v = v.Child(v.spelling(step))
+		v = v.step(step)
 	}
 	return v
 }
@@ -214,8 +211,8 @@ func (v Value) IsZero() bool {
 	case string:
 		return n == ""
 	}
-	for _, field := range v.fields() {
-		if !field.IsZero() {
+	for _, m := range v.Members() {
+		if !m.Value.IsZero() {
 			return false
 		}
 	}
@@ -231,15 +228,24 @@ func (v Value) Equal(w Value) bool {
 	case v.Type() == TypeArray:
 		return slices.EqualFunc(v.Items(), w.Items(), Value.Equal)
 	case v.Type() == TypeObject:
-		return maps.EqualFunc(v.fields(), w.fields(), Value.Equal)
+		return slices.EqualFunc(v.Members(), w.Members(), func(a, b Member) bool { return a.Key == b.Key && a.Value.Equal(b.Value) })
 	}
 	return v.node == w.node
 }
 
-func (v Value) fields() map[string]Value {
-	fields, _ := v.node.(map[string]Value)
-	return fields
+// Same reports, without looking inside, whether v and w are one value: equal scalars, or
+// the very same array or object. An edit that changes nothing returns the same value.
+func (v Value) Same(w Value) bool {
+	switch node := v.node.(type) {
+	case []Value:
+		return w.Type() == TypeArray && sameSlice(node, w.Items())
+	case []Member:
+		return w.Type() == TypeObject && sameSlice(node, w.Members())
+	}
+	return v.node == w.node
 }
+
+func sameSlice[E any](a, b []E) bool { return len(a) == len(b) && (len(a) == 0 || &a[0] == &b[0]) }
 
 // index reads step as the position of one of v's items.
 func (v Value) index(step string) (int, bool) {
@@ -250,20 +256,14 @@ func (v Value) index(step string) (int, bool) {
 	return i, err == nil && i >= 0 && i < v.Len()
 }
 
-// spelling returns key as v spells it, or unchanged if v has no such field.
-func (v Value) spelling(key string) string {
-	fields := v.fields()
-	if _, exact := fields[key]; exact {
-		return key
+// step returns the item at an index, or the field with a key in any letter case.
+func (v Value) step(step string) Value {
+	members := v.Members()
+	if i := searchFold(members, step); i >= 0 {
+		return members[i].Value
 	}
-	found := ""
-	for k := range fields {
-		if len(k) == len(key) && strings.EqualFold(k, key) && (found == "" || k < found) {
-			found = k
-		}
+	if i, ok := v.index(step); ok {
+		return v.Items()[i]
 	}
-	if found == "" {
-		return key
-	}
-	return found
+	return Value{}
 }

@@ -49,7 +49,7 @@ func check(n node, r aks.Resource, kind aks.Kind) *inputError {
 	}
 	// A property outside "properties" would be neither read nor redacted.
 	for key := range r.Doc.Fields() {
-		if !envelope.Has(strings.ToLower(key)) && f.shape.names(key) {
+		if !envelope.has(key) && key != "properties" && f.shape.names(key) {
 			return n.field(key).fault(`%q belongs inside "properties"`, key)
 		}
 	}
@@ -69,6 +69,9 @@ func propertiesOf(n node) node {
 }
 
 func (f form) check(properties node) *inputError {
+	if len(f.nested) == 0 {
+		return f.shape.check(properties)
+	}
 	for _, key := range slices.Sorted(maps.Keys(f.nested)) {
 		if err := (shape{jsondoc.TypeObject: {key + ".*"}, jsondoc.TypeArray: {key}}).check(properties); err != nil {
 			return err

@@ -1,28 +1,35 @@
 package snapshot
 
 import (
+	"slices"
 	"strings"
-
-	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/akshift/akshift/internal/aks"
 	"github.com/akshift/akshift/internal/jsondoc"
 )
 
+// keySet is a few keys, in any letter case.
+type keySet []string
+
+func (s keySet) has(key string) bool {
+	return slices.ContainsFunc(s, func(k string) bool { return len(k) == len(key) && strings.EqualFold(k, key) })
+}
+
 var (
-	// envelope holds the keys that ARM puts beside "properties", in lower case.
-	envelope = sets.New("id", "name", "type", "location", "tags", "etag", "kind", "sku", "identity",
-		"systemdata", "extendedlocation", "managedby", "plan", "zones")
+	// envelope holds the keys that ARM puts beside "properties".
+	envelope = keySet{
+		"id", "name", "type", "location", "tags", "etag", "kind", "sku", "identity", "systemData", "extendedLocation", "managedBy", "plan", "zones",
+	}
 	// A pool keeps its tags and eTag among its properties.
-	poolEnvelope = sets.New("id", "name", "type", "systemdata")
+	poolEnvelope = keySet{"id", "name", "type", "systemData"}
 	// graphColumns are what Resource Graph adds to a resource.
 	graphColumns = []string{"apiVersion", "subscriptionId", "tenantId"}
 )
 
 // toARM returns the resource at n as ARM would return it, whether ARM, az or
 // Resource Graph printed it.
-func toARM(n node, kind aks.Kind) (aks.Resource, *inputError) {
-	v, err := respell(n)
+func (s *speller) toARM(n node, kind aks.Kind) (aks.Resource, *inputError) {
+	v, err := s.respell(n)
 	if err != nil {
 		return aks.Resource{}, err
 	}
@@ -33,7 +40,7 @@ func toARM(n node, kind aks.Kind) (aks.Resource, *inputError) {
 	}
 	// Resource Graph fills these in where a resource has none, and az drops them.
 	for _, key := range []string{"kind", "managedBy", "tags"} {
-		if field := v.Field(key); field.Equal(jsondoc.String("")) || field.Equal(jsondoc.Object(nil)) {
+		if field := v.Field(key); field.Equal(jsondoc.String("")) || field.Type() == jsondoc.TypeObject && field.Len() == 0 {
 			v = v.WithField(key, jsondoc.Value{})
 		}
 	}
@@ -80,21 +87,21 @@ func unflattenPool(v jsondoc.Value) jsondoc.Value {
 
 // gather moves the fields of v into "properties", apart from those that stay
 // outside. It leaves alone a document that has them there already.
-func gather(v jsondoc.Value, outside sets.Set[string]) jsondoc.Value {
+func gather(v jsondoc.Value, outside keySet) jsondoc.Value {
 	if v.Get("properties").Exists() {
 		return v
 	}
-	top, properties := map[string]jsondoc.Value{}, map[string]jsondoc.Value{}
-	for key, field := range v.Fields() {
-		if outside.Has(strings.ToLower(key)) {
-			top[key] = field
+	var top []jsondoc.Member
+	properties := make([]jsondoc.Member, 0, v.Len())
+	for _, m := range v.Members() {
+		if outside.has(m.Key) {
+			top = append(top, m)
 		} else {
-			properties[key] = field
+			properties = append(properties, m)
 		}
 	}
 	if len(properties) == 0 {
 		return v
 	}
-	top["properties"] = jsondoc.Object(properties)
-	return jsondoc.Object(top)
+	return jsondoc.ObjectOf(append(top, jsondoc.Member{Key: "properties", Value: jsondoc.ObjectOf(properties...)})...)
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/akshift/akshift/internal/aks"
+	"github.com/akshift/akshift/internal/jsondoc"
 	"github.com/akshift/akshift/internal/shell"
 )
 
@@ -12,6 +13,7 @@ import (
 type inventory struct {
 	entries []entry        // in input order
 	byID    map[string]int // positions in entries
+	speller speller
 }
 
 // entry is one resource of the input.
@@ -27,13 +29,16 @@ type entry struct {
 	saved *aks.Cluster
 }
 
-// add takes in documents, of which those of listedKind make up a whole list.
+// add takes in documents, of which those of listedKind make up a whole list. It clears each as it
+// goes, so that a fleet is not in memory both as it was written and as ARM spells it.
 func (in *inventory) add(documents []node, listedKind aks.Kind) *inputError {
 	for i, n := range documents {
+		documents[i] = node{}
 		var err *inputError
 		if items, ok := listItems(n); ok {
 			if err = checkPaging(n, items, documents[i+1:]); err == nil {
-				err = in.add(items.children(), soleKind(items.Items()))
+				kind := soleKind(items.Items())
+				err = in.add(items.children(), kind)
 			}
 		} else if n.Has(versionKey) {
 			err = in.addSnapshot(n)
@@ -72,7 +77,7 @@ func (in *inventory) addResource(n node, listedKind aks.Kind) *inputError {
 		}
 		return n.fault("%s is not a cluster, nor a resource that akshift reads with one", n.Field("id"))
 	}
-	r, err := toARM(n, kind)
+	r, err := in.speller.toARM(n, kind)
 	if err == nil {
 		err = check(n, r, kind)
 	}
@@ -91,7 +96,7 @@ func aboveSubscriptions(n node) bool {
 
 // armFailure reports a document that is Azure's answer to a failed request.
 func armFailure(n node) *inputError {
-	for _, body := range []node{n.field("error"), n} {
+	for _, body := range []jsondoc.Value{n.Get("error"), n.Value} {
 		code, message := body.Get("code").Text(), body.Get("message").Text()
 		if code != "" && message != "" {
 			return n.fault("this is an error from Azure: %q", code+": "+aks.RedactText(message))
@@ -106,9 +111,11 @@ func (in *inventory) put(e entry) *inputError {
 		return e.source.fault("snapshots and other documents cannot share a file").
 			advise("keep them apart, or take a whole snapshot with: akshift snapshot CLUSTER")
 	}
-	i, seen := in.byID[e.id.Key()]
+	e.source.Value = jsondoc.Value{} // Only its position is needed from here on.
+	key := e.id.Key()
+	i, seen := in.byID[key]
 	if !seen {
-		in.byID[e.id.Key()] = len(in.entries)
+		in.byID[key] = len(in.entries)
 		in.entries = append(in.entries, e)
 		return nil
 	}

@@ -34,25 +34,26 @@ func parseJSON(text string) ([]node, error) {
 // jsonReader keeps a decoder to the limits, and says where things are in its text.
 type jsonReader struct {
 	*jsondoc.Decoder
-	text   string
-	values int // read so far
+	text string
+	// blanked has spaces for the byte order marks that joining files leaves between tokens.
+	blanked string
+	values  int // read so far
 }
 
 func newJSONReader(text string) *jsonReader {
-	// Joining files leaves byte order marks between tokens. Spaces of their length keep the offsets.
-	blanked := strings.ReplaceAll(text, byteOrderMark, "   ")
-	return &jsonReader{Decoder: jsondoc.NewDecoder(text, strings.NewReader(blanked)), text: text}
+	blanked := strings.ReplaceAll(text, byteOrderMark, "   ") // The length keeps the offsets.
+	return &jsonReader{Decoder: jsondoc.NewDecoder(text, strings.NewReader(blanked)), text: text, blanked: blanked}
 }
 
 // Admit implements [jsondoc.Guard].
-func (r *jsonReader) Admit() error {
+func (r *jsonReader) Admit(kind jsontext.Kind) error {
 	r.values++
-	switch kind := r.PeekKind(); {
+	switch {
 	case r.values > maxValues && kind != jsontext.KindInvalid:
 		return tooLarge(positionIn(r.text, r.next()))
-	case r.StackDepth() == maxDepth && opens(kind):
+	case opens(kind) && r.StackDepth() == maxDepth:
 		return tooDeep(positionIn(r.text, r.next()))
-	case strings.ContainsRune("0tfn", rune(kind)) && !r.atLiteral():
+	case kind != jsontext.KindString && strings.ContainsRune("0tfn", rune(kind)) && !r.atLiteral():
 		return r.expectedValue(r.next()) // The library would take 1.30 out of 1.30.2, and blame the rest.
 	}
 	return nil
@@ -68,7 +69,9 @@ func opens(kind jsontext.Kind) bool {
 }
 
 // next returns the offset of the next token.
-func (r *jsonReader) next() int { return r.skip(int(r.InputOffset()), whitespace+",:") }
+func (r *jsonReader) next() int {
+	return len(r.text) - len(strings.TrimLeft(r.blanked[r.InputOffset():], " \t\r\n,:"))
+}
 
 // atLiteral reports whether a whole literal stands from the next token to the first byte that may follow one.
 func (r *jsonReader) atLiteral() bool {

@@ -30,6 +30,9 @@ func listedParts(c *aks.Cluster, cameInList func(aks.Resource) bool) []aks.Part 
 // hasNetwork reports whether c has every subnet that it uses, each with its
 // virtual network, route table and network security group.
 func hasNetwork(c *aks.Cluster) bool {
+	if len(c.Related) == 0 {
+		return false
+	}
 	subnets := c.SubnetIDs()
 	if !slices.ContainsFunc(c.Pools(), func(p aks.Pool) bool { return p.Ref("vnetSubnetID") != "" }) {
 		made := madeSubnets(c)

@@ -56,81 +56,146 @@ var (
 	times = sets.New("start", "end", "until")
 )
 
+// speller respells resources. A fleet has millions of keys and only hundreds of different ones, so
+// it works out once what each key means. The zero speller is ready to use.
+type speller struct {
+	words map[string]*word // by key
+	uses  map[string]*use  // by key in lower case
+	// objects counts those that it has started on.
+	objects int
+
+	// resource is the one being respelled, path leads to the current value, and err is the first fault.
+	resource node
+	path     jsondoc.Path
+	err      *inputError
+}
+
+// word is what a key of the API stands for.
+type word struct {
+	// arm is its spelling there.
+	arm                            string
+	textMap, objectMap, text, time bool
+	last                           *use
+}
+
+// use is the latest place of a key in any letter case.
+type use struct {
+	object int
+	value  jsondoc.Value
+}
+
+// word returns the meaning of a key of the object called parent.
+func (s *speller) word(parent, key string) *word {
+	switch {
+	case parent == "autoScalerProfile":
+		key = dashed(key)
+	case parent == "aadProfile" && key == "tenantId": // everywhere else ARM agrees with az
+		key = "tenantID"
+	}
+	if w, known := s.words[key]; known {
+		return w
+	}
+	if s.words == nil {
+		s.words, s.uses = map[string]*word{}, map[string]*use{}
+	}
+	folded := strings.ToLower(key)
+	arm := cmp.Or(acronyms[folded], key)
+	s.uses[folded] = cmp.Or(s.uses[folded], new(use))
+	s.words[key] = &word{arm, textMaps.Has(arm), objectMaps.Has(arm), texts.Has(arm), times.Has(arm), s.uses[folded]}
+	return s.words[key]
+}
+
 // respell returns the resource at n with its keys and scalars as ARM spells
 // them, and without nulls or the "resourceGroup" that az puts beside every ID.
 // Keys that users chose stay as they are.
-func respell(n node) (jsondoc.Value, *inputError) {
-	// Room for any path, so that going down a level does not allocate.
-	n.path = append(make(jsondoc.Path, 0, len(n.path)+16), n.path...)
-	return respellAt(n, "")
+func (s *speller) respell(n node) (jsondoc.Value, *inputError) {
+	s.resource, s.path, s.err = n, s.path[:0], nil
+	v := s.value(n.Value, &word{})
+	return v, s.err
 }
 
-// respellAt respells n, which is the value of the API's key name or an item of it.
-func respellAt(n node, name string) (jsondoc.Value, *inputError) {
-	switch n.Type() {
-	case jsondoc.TypeObject:
-		if name == "extensionSettings" { // Any JSON, which Azure passes on as it is.
-			return n.Value, nil
-		}
-		if textMaps.Has(name) {
-			return n.Rewrite(func(_ jsondoc.Path, v jsondoc.Value) jsondoc.Value { return asText(v) }), nil
-		}
-		return respellObject(n, name)
-	case jsondoc.TypeArray:
-		items := make([]jsondoc.Value, 0, n.Len())
-		for step, item := range n.Children() {
-			item, err := respellAt(node{item, append(n.path, step), n.locate}, name)
-			if err != nil {
-				return jsondoc.Value{}, err
-			}
-			items = append(items, item)
-		}
-		return jsondoc.Array(items...), nil
+// fail records a fault at the current value, or at steps below it.
+func (s *speller) fail(fault func(position) *inputError, steps ...string) {
+	if s.err == nil {
+		s.err = fault(s.resource.locate(s.resource.path.Join(s.path...).Join(steps...)))
 	}
-	return respellScalar(n, name)
 }
 
-func respellObject(n node, name string) (jsondoc.Value, *inputError) {
-	fields := make(map[string]jsondoc.Value, n.Len())
-	// ARM ignores the case of its own keys, so these too can be repeats.
-	seen := make(map[string]jsondoc.Value, n.Len())
-	for key, v := range n.Fields() {
-		if !v.Exists() || key == "resourceGroup" && n.Field("id").Exists() {
-			continue
-		}
-		field := node{v, append(n.path, key), n.locate}
-		inner, folded := "", key
-		if !objectMaps.Has(name) {
-			key, folded = armKey(name, key)
-			inner = key
-		}
-		if earlier, repeat := seen[folded]; repeat {
-			if !earlier.Equal(v) {
-				return jsondoc.Value{}, repeatedKey(n.locate(field.path), key)
-			}
-			continue
-		}
-		seen[folded] = v
-		var err *inputError
-		if fields[key], err = respellAt(field, inner); err != nil {
-			return jsondoc.Value{}, err
-		}
+// child respells v, which is one step below the current value.
+func (s *speller) child(step string, v jsondoc.Value, name *word) jsondoc.Value {
+	s.path = append(s.path, step)
+	v = s.value(v, name)
+	s.path = s.path[:len(s.path)-1]
+	return v
+}
+
+// value respells v, which is the value of a key or an item of it.
+func (s *speller) value(v jsondoc.Value, name *word) jsondoc.Value {
+	switch {
+	case v.Type() == jsondoc.TypeArray:
+		return v.EditItems(func(i int, item jsondoc.Value) jsondoc.Value { return s.child(strconv.Itoa(i), item, name) })
+	case v.Type() != jsondoc.TypeObject:
+		return s.scalar(v, name)
+	case name.arm == "extensionSettings": // Any JSON, which Azure passes on as it is.
+		return v
+	case name.textMap:
+		return v.Rewrite(func(_ jsondoc.Path, leaf jsondoc.Value) jsondoc.Value { return asText(leaf) })
 	}
-	return jsondoc.Object(fields), nil
+	return s.object(v, name)
 }
 
-func respellScalar(n node, name string) (jsondoc.Value, *inputError) {
-	switch text := n.Text(); {
+func (s *speller) object(v jsondoc.Value, name *word) jsondoc.Value {
+	if v.Field("id").Exists() {
+		v = v.WithField("resourceGroup", jsondoc.Value{})
+	}
+	if name.objectMap {
+		return v.EditMembers(func(m jsondoc.Member) jsondoc.Member {
+			return jsondoc.Member{Key: m.Key, Value: s.child(m.Key, m.Value, &word{})}
+		})
+	}
+	words := s.keys(v, name, make([]*word, 0, 64))
+	return v.EditMembers(func(m jsondoc.Member) jsondoc.Member {
+		w := words[0]
+		if words = words[1:]; w == nil {
+			return jsondoc.Member{}
+		}
+		return jsondoc.Member{Key: w.arm, Value: s.child(m.Key, m.Value, w)}
+	})
+}
+
+// keys appends the word for each key of an object, or nil for one that is null or a repeat. ARM
+// ignores the case of its own keys, so two that differ only in that must agree.
+func (s *speller) keys(v jsondoc.Value, name *word, words []*word) []*word {
+	s.objects++
+	for _, m := range v.Members() {
+		var kept *word
+		if m.Value.Exists() {
+			switch w := s.word(name.arm, m.Key); {
+			case w.last.object != s.objects:
+				kept, *w.last = w, use{s.objects, m.Value}
+			case !w.last.value.Equal(m.Value):
+				s.fail(func(at position) *inputError { return repeatedKey(at, w.arm) }, m.Key)
+			}
+		}
+		words = append(words, kept)
+	}
+	return words
+}
+
+func (s *speller) scalar(v jsondoc.Value, name *word) jsondoc.Value {
+	switch text := v.Text(); {
 	case strings.HasPrefix(text, "@{") && strings.HasSuffix(text, "}"), text == "System.Object[]":
-		return jsondoc.Value{}, n.fault("PowerShell's ConvertTo-Json reached its -Depth here and lost settings")
-	case texts.Has(name):
-		return asText(n.Value), nil
-	case times.Has(name):
-		return inUTC(n.Value), nil
-	case n.Type() == jsondoc.TypeNumber:
-		return plainNumber(n.Value), nil
+		s.fail(func(at position) *inputError {
+			return at.fault("PowerShell's ConvertTo-Json reached its -Depth here and lost settings")
+		})
+	case name.text:
+		return asText(v)
+	case name.time:
+		return inUTC(v)
+	case v.Type() == jsondoc.TypeNumber:
+		return plainNumber(v)
 	}
-	return n.Value, nil
+	return v
 }
 
 // inUTC spells an instant as ARM does. az ends it in +00:00, and PowerShell
@@ -158,20 +223,11 @@ func plainNumber(v jsondoc.Value) jsondoc.Value {
 	return jsondoc.Int(int(f))
 }
 
-// armKey returns ARM's spelling of a key of the object called parent, and that in lower case.
-func armKey(parent, key string) (arm, folded string) {
-	folded = strings.ToLower(key)
-	switch {
-	case parent == "autoScalerProfile":
-		return dashed(key), dashed(key)
-	case parent == "aadProfile" && key == "tenantId": // everywhere else ARM agrees with az
-		return "tenantID", folded
-	}
-	return cmp.Or(acronyms[folded], key), folded
-}
-
 // dashed turns scanInterval into scan-interval.
 func dashed(key string) string {
+	if !strings.ContainsFunc(key, unicode.IsUpper) {
+		return key
+	}
 	var b strings.Builder
 	for i, r := range key {
 		if i > 0 && unicode.IsUpper(r) {

@@ -47,6 +47,10 @@ var (
 // withoutLog blanks the warnings of az, which 2>&1 puts between documents. It
 // refuses a text in which az reports an error, since a document is missing.
 func withoutLog(text string, d dialect) (string, error) {
+	text = strings.TrimPrefix(text, byteOrderMark)
+	if !strings.Contains(text, "WARNING:") && !strings.Contains(text, "ERROR: ") && !strings.Contains(text, byteOrderMark) {
+		return text, nil
+	}
 	var out strings.Builder
 	out.Grow(len(text))
 	number, warned := 0, false

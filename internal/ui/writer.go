@@ -1,11 +1,15 @@
 package ui
 
 import (
-	"encoding/json"
+	"bufio"
 	"fmt"
 	"io"
 	"strings"
 	"sync"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	jsonv1 "github.com/go-json-experiment/json/v1"
 
 	"github.com/akshift/akshift/internal/lazyregexp"
 )
@@ -14,7 +18,7 @@ import (
 const proseWidth = 100
 
 // Writer writes text for people. It remembers the first error, so that callers
-// check once. Each call is written whole, even from several goroutines.
+// check once. Each call but JSON is written whole, even from several goroutines.
 type Writer struct {
 	// Width is the terminal's, or 0 for a file or pipe.
 	Width int
@@ -137,12 +141,15 @@ func (w *Writer) Text(text string) {
 	}
 }
 
-// JSON writes v for programs.
+// JSON writes v for programs, as package json would. It streams, in several writes, since the
+// report on a fleet is tens of megabytes.
 func (w *Writer) JSON(v any) error {
-	enc := json.NewEncoder(w)
-	enc.SetEscapeHTML(false)
-	enc.SetIndent("", "  ")
-	return enc.Encode(v)
+	out := bufio.NewWriterSize(w, 64<<10)
+	if err := json.MarshalWrite(out, v, jsonv1.DefaultOptionsV1(), jsontext.EscapeForHTML(false), jsontext.WithIndent("  ")); err != nil {
+		return err
+	}
+	_ = out.WriteByte('\n') // Flush reports its error.
+	return out.Flush()
 }
 
 // Diff writes a unified diff.
