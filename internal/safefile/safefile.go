@@ -4,12 +4,15 @@ package safefile
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // Write replaces the file at path in one step. An existing file keeps its mode,
@@ -33,14 +36,12 @@ type Change struct {
 // the files since its old content was read.
 func Apply(changes ...Change) error {
 	// Whatever needs room on the disk comes before the first file is touched.
-	var drafts []draft
-	for _, c := range changes {
-		d, err := stage(c.Path, c.New, 0o644)
-		if err != nil {
-			return err
-		}
+	drafts, err := stageAll(changes)
+	for _, d := range drafts {
 		defer d.discard()
-		drafts = append(drafts, d)
+	}
+	if err != nil {
+		return err
 	}
 	var made []Change
 	for i, c := range changes {
@@ -109,6 +110,24 @@ func changedMeanwhile(path string) error {
 
 // draft is the whole content for path, in a temporary file beside it.
 type draft struct{ path, temporary string }
+
+// stageAll makes the draft of each change, several at a time, since each waits for the disk. After an
+// error, which is that of the first change that failed, the drafts must still be discarded.
+func stageAll(changes []Change) ([]draft, error) {
+	drafts, errs := make([]draft, len(changes)), make([]error, len(changes))
+	var staging errgroup.Group
+	staging.SetLimit(8)
+	for i, c := range changes {
+		staging.Go(func() error {
+			drafts[i], errs[i] = stage(c.Path, c.New, 0o644)
+			return errs[i]
+		})
+	}
+	if staging.Wait() != nil {
+		return drafts, cmp.Or(errs...)
+	}
+	return drafts, nil
+}
 
 func stage(path string, data []byte, perm fs.FileMode) (draft, error) {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
