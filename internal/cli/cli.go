@@ -27,6 +27,7 @@ const (
 
 // Main runs akshift as a process, and returns its exit code.
 func Main() int {
+	delayFirstCollection()
 	ctx, stop := context.WithCancel(context.Background())
 	defer stop()
 	handleSignals(stop)
