@@ -109,7 +109,6 @@ type Code struct {
 // blocker, no file is left behind.
 func Run(ctx context.Context, opts Options, deps Deps) (Result, error) {
 	result := Result{ID: opts.Cluster.ID(), Target: opts.To, Files: safefile.Texts(), Collector: opts.Overrides.Collector()}
-	result.Surroundings = surroundings.Of(opts.Cluster)
 	job := &Job{opts, deps, result}
 	err := job.run(ctx)
 	return job.Result, finding.Failure(err)
@@ -117,6 +116,9 @@ func Run(ctx context.Context, opts Options, deps Deps) (Result, error) {
 
 func (j *Job) run(ctx context.Context) error {
 	code, err := j.Generate(ctx, j)
+	if j.Surroundings == nil { // The target adopts none of them.
+		j.Surroundings = surroundings.Of(j.Cluster)
+	}
 	if err != nil || j.Findings.Err() != nil {
 		return err
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"runtime"
 	"slices"
 	"sync"
 
@@ -93,8 +94,20 @@ type survey struct {
 
 func (s *survey) start(reads ...read) {
 	for _, r := range reads {
-		s.running.Go(func() { s.run(r) })
+		s.running.Go(func() {
+			growStack()
+			s.run(r)
+		})
 	}
+}
+
+// growStack gives a new goroutine, in one step, the stack that a request needs. Left to itself, the runtime
+// copies the stack several times from deep in the SDK's pipeline, which takes 5% of the time of adopt.
+//
+//go:noinline
+func growStack() {
+	var frame [10 << 10]byte
+	runtime.KeepAlive(&frame)
 }
 
 // run waits for a read, starts those that it leads to, and returns what it found.
