@@ -18,7 +18,7 @@ func (i *inspection) mirrors() {
 	}
 	// AKS keeps the cache rule of a registry that it made.
 	cache := i.Ref("bootstrapProfile.containerRegistryId")
-	if i.Property("bootstrapProfile.artifactSource").Is("Cache") && cache != "" && !cache.Within(i.NodeGroupID()) {
+	if i.Property("bootstrapProfile.artifactSource").Is("Cache") && cache != "" && !cache.Within(i.nodeGroup) {
 		i.add(finding.New(finding.ImageMirror, cache.Name(), "Nodes pull AKS's own images through this registry of yours.").
 			Fix("See that its cache rule aks-managed-mcr still maps all of mcr.microsoft.com/* to aks-managed-repository/*."))
 	}

@@ -23,7 +23,7 @@ var headroomChecks = checks{func(p *Plan) bool { return hasSteps(p) && !p.Underw
 func (i *inspection) budgets() {
 	until, _ := time.Parse(time.RFC3339, i.Property("upgradeSettings.overrideSettings.until").Text())
 	forced := i.Property("upgradeSettings.overrideSettings.forceUpgrade").True() && time.Now().Before(until)
-	setAside := !slices.ContainsFunc(i.Pools(), func(p aks.Pool) bool { return !p.Property("upgradeSettings.undrainableNodeBehavior").Is("Cordon") })
+	setAside := !slices.ContainsFunc(i.pools, func(p aks.Pool) bool { return !p.Property("upgradeSettings.undrainableNodeBehavior").Is("Cordon") })
 	for _, budget := range i.inside(aks.TopicBudgets, "disruption budgets").TightBudgets {
 		namespace, name, _ := strings.Cut(budget, "/")
 		f := finding.New(finding.BudgetBlocksDrain, budget, "This PodDisruptionBudget allows no eviction.").
@@ -37,7 +37,7 @@ func (i *inspection) budgets() {
 		}
 		i.add(f)
 	}
-	if pool, ok := i.FirstSystemPool(); ok && i.Nodes() == 1 {
+	if pool, ok := xslices.Find(i.pools, aks.Pool.System); ok && xslices.Sum(i.pools, aks.Pool.Count) == 1 {
 		command, options := "aks nodepool scale", "--node-count 2"
 		if pool.Autoscaled() {
 			command, options = "aks nodepool update", "--update-cluster-autoscaler --min-count 2 --max-count "+strconv.Itoa(max(pool.MaxCount(), 2))
@@ -63,7 +63,7 @@ func (i *inspection) nodes() {
 	if len(unready) > 0 {
 		i.add(i.about(finding.NodesNotReady, "These nodes are not Ready: %s.", some(unready)).Soften())
 	}
-	for _, pool := range i.Pools() {
+	for _, pool := range i.pools {
 		// AKS keeps the count of the pools that it scales itself.
 		if n := actual[pool.Name()]; len(inside.Nodes) > 0 && n != pool.Count() && !pool.Autoscaled() && !pool.Stopped() {
 			f := finding.New(finding.NodeCountDiffers, pool.Name(), "Kubernetes has %d nodes in this pool, and Azure has %d on record.", n, pool.Count())
@@ -93,7 +93,7 @@ var removedImages = []struct{ prefix, system string }{
 }
 
 func (i *inspection) images() {
-	for _, pool := range i.Pools() {
+	for _, pool := range i.pools {
 		for _, image := range removedImages {
 			if pool.Count() > 0 && strings.HasPrefix(pool.Property("nodeImageVersion").Text(), image.prefix) {
 				i.add(finding.New(finding.NodeImageRemoved, pool.Name(), "The pool runs %s.", image.system))
@@ -106,14 +106,12 @@ func (i *inspection) subnetRoom() {
 	for _, subnet := range i.nodeSubnets("free addresses") {
 		size := xslices.Sum(network.Prefixes(subnet.AddressPrefixes()...), network.Hosts)
 		used, need := 0, 0
-		for _, pool := range i.Pools() {
+		for _, pool := range i.poolsIn[subnet.ID().Key()] {
 			each := 1
 			if i.plan.From.Mode == aks.NodeSubnet {
 				each += pool.Property("maxPods").Int()
 			}
-			if i.SubnetOf(pool).Equal(subnet.ID()) {
-				used, need = used+each*pool.Count(), need+each*pool.Surge(pool.Count())
-			}
+			used, need = used+each*pool.Count(), need+each*pool.Surge(pool.Count())
 		}
 		if used = max(used, subnet.Property("ipConfigurations").Len()); size > 0 && used+need > size {
 			i.add(finding.New(finding.SubnetFull, subnet.Name(), "Surge nodes need %d addresses, and at least %d of %d are in use.", need, used, size))
@@ -133,7 +131,7 @@ func (i *inspection) outboundPorts() {
 		return
 	}
 	addresses := max(balancer.Get("managedOutboundIPs.count").Int(), balancer.Get("outboundIPs.publicIPs").Len(), 1)
-	if nodes := peakNodes(i.Cluster); nodes*each > addresses*portsPerAddress {
+	if nodes := peakNodes(i.pools); nodes*each > addresses*portsPerAddress {
 		need := (nodes*each + portsPerAddress - 1) / portsPerAddress
 		f := i.about(finding.OutboundPortsShort, "%d nodes at their peak take %d ports each, and the outbound addresses have %d in all.", nodes, each, addresses*portsPerAddress).
 			Fix("Add addresses, to have %d. Traffic then leaves from the new ones too, which others' firewalls must allow.", need)

@@ -41,13 +41,14 @@ func servicePrincipal(c *aks.Cluster) string {
 
 // networkScopes returns the user's own subnets and route tables, which the cluster's identity writes to.
 func networkScopes(c *aks.Cluster) []aks.ID {
-	scopes := c.NodeSubnetIDs()
-	for _, id := range c.NodeSubnetIDs() {
-		if subnet, _ := c.Find(id); c.Kubenet() {
+	subnets, related, nodeGroup := c.NodeSubnetIDs(), c.Index(), c.NodeGroupID()
+	scopes := slices.Clone(subnets)
+	for _, id := range subnets {
+		if subnet, _ := related.Find(id); c.Kubenet() {
 			scopes = append(scopes, subnet.Ref("routeTable.id"))
 		}
 	}
-	return xslices.UniqueBy(xslices.Filter(scopes, func(id aks.ID) bool { return id != "" && !id.Within(c.NodeGroupID()) }), aks.ID.Key)
+	return xslices.UniqueBy(xslices.Filter(scopes, func(id aks.ID) bool { return id != "" && !id.Within(nodeGroup) }), aks.ID.Key)
 }
 
 func (i *inspection) identity() {
@@ -72,8 +73,14 @@ func (i *inspection) rights() {
 	if !i.ownNetwork() || principal == "" || i.plan.Takes(ToIdentity) || !i.knows(aks.PartGrants, "role assignments") {
 		return
 	}
+	writable := map[string]bool{}
+	for _, g := range i.Grants {
+		if writesNetwork(g.Role) {
+			writable[g.On.Key()] = true
+		}
+	}
 	for _, scope := range networkScopes(i.Cluster) {
-		if !slices.ContainsFunc(i.Grants, func(g aks.Grant) bool { return g.On.Equal(scope) && writesNetwork(g.Role) }) {
+		if !writable[scope.Key()] {
 			i.add(finding.New(finding.NetworkRights, scope.Name(), "The cluster's identity has no built-in role that may write to it.").
 				Fix("Unless a group or a custom role covers it, run `%s` and wait an hour.", grantCommand(principal, aks.Grant{On: scope, Role: aks.RoleNetworkContributor})))
 		}

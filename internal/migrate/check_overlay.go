@@ -23,12 +23,12 @@ var overlayChecks = checks{takesOverlay, []func(*inspection){
 }}
 
 func (i *inspection) machines() {
-	if pools := poolNames(i.Cluster, func(p aks.Pool) bool { return p.Property("type").Is("AvailabilitySet") }); pools != "" {
+	if pools := poolNames(i.pools, func(p aks.Pool) bool { return p.Property("type").Is("AvailabilitySet") }); pools != "" {
 		i.add(i.about(finding.AvailabilitySets, "An availability set holds %s.", pools).
 			Fix("Move to Virtual Machines pools first. That brings downtime and cannot be undone, a Basic load balancer gets a new outbound address, "+
 				"and Terraform's azurerm cannot describe the result: `%s --migrate-vmas-to-vms`", az(i.Cluster, "aks update")))
 	}
-	if pools := poolNames(i.Cluster, func(p aks.Pool) bool { return slices.ContainsFunc(p.Sizes(), confidentialV2.MatchString) }); pools != "" {
+	if pools := poolNames(i.pools, func(p aks.Pool) bool { return slices.ContainsFunc(p.Sizes(), confidentialV2.MatchString) }); pools != "" {
 		i.add(i.about(finding.UnsupportedVMSize, "DCsv2 machines run %s.", pools))
 	}
 }
@@ -39,14 +39,20 @@ var windowsBuild = lazyregexp.New(`\b\d{5}\.\d+`)
 
 func (i *inspection) windows() {
 	const oldestBuild = "20348.1668"
-	for _, pool := range xslices.Filter(i.Pools(), aks.Pool.Windows) {
+	pools := xslices.Filter(i.pools, aks.Pool.Windows)
+	if len(pools) == 0 {
+		return
+	}
+	nodes := map[string][]aks.Node{}
+	for _, node := range i.known().Nodes {
+		nodes[node.Pool] = append(nodes[node.Pool], node)
+	}
+	for _, pool := range pools {
 		image := pool.Property("nodeImageVersion").Text()
 		builds := []string{windowsBuild.FindString(image)}
 		docker := strings.HasPrefix(image, "AKSWindows-2019-") && !strings.Contains(image, "containerd")
-		for _, node := range i.known().Nodes {
-			if node.Pool == pool.Name() {
-				builds, docker = append(builds, windowsBuild.FindString(node.Kernel)), docker || strings.HasPrefix(node.Runtime, "docker")
-			}
+		for _, node := range nodes[pool.Name()] {
+			builds, docker = append(builds, windowsBuild.FindString(node.Kernel)), docker || strings.HasPrefix(node.Runtime, "docker")
 		}
 		switch old := slices.IndexFunc(builds, func(b string) bool { return aks.Older(b, oldestBuild) }); {
 		case docker:
@@ -62,10 +68,10 @@ func (i *inspection) windows() {
 func (i *inspection) maxPods() {
 	const overlayDefault, windowsAdvice = 250, 110
 	maxPods := func(p aks.Pool) int { return p.Property("maxPods").Int() }
-	if pools := poolNames(i.Cluster, func(p aks.Pool) bool { return p.Windows() && maxPods(p) > windowsAdvice }); pools != "" {
+	if pools := poolNames(i.pools, func(p aks.Pool) bool { return p.Windows() && maxPods(p) > windowsAdvice }); pools != "" {
 		i.add(i.about(finding.MaxPods, "Windows nodes in %s may run more than the %d pods that AKS advises.", pools, windowsAdvice))
 	}
-	if pools := poolNames(i.Cluster, func(p aks.Pool) bool { return !p.Windows() && maxPods(p) > 0 && maxPods(p) < windowsAdvice }); pools != "" {
+	if pools := poolNames(i.pools, func(p aks.Pool) bool { return !p.Windows() && maxPods(p) > 0 && maxPods(p) < windowsAdvice }); pools != "" {
 		i.add(i.about(finding.MaxPods, "The low limit on pods stays in %s, where a new overlay pool would have %d.", pools, overlayDefault))
 	}
 }
@@ -110,8 +116,8 @@ func delegatedTo(subnet aks.Resource, service string) bool {
 
 // neighbours returns all the subnets of the nodes' virtual networks.
 func (i *inspection) neighbours() []aks.Resource {
-	return xslices.FlatMap(i.NodeSubnetIDs(), func(id aks.ID) []aks.Resource {
-		vnet, _ := i.Find(id.Parent())
+	return xslices.FlatMap(vnetIDs(i.subnetIDs), func(id aks.ID) []aks.Resource {
+		vnet, _ := i.related.Find(id)
 		return vnet.Nested("subnets")
 	})
 }
@@ -174,12 +180,16 @@ func (i *inspection) ingressController() {
 func (i *inspection) gatewayForContainers() {
 	const oldest = "1.7.9"
 	controllers := i.controllers(aks.ALB)
-	subnets := slices.DeleteFunc(i.neighbours(), func(s aks.Resource) bool { return !delegatedTo(s, "Microsoft.ServiceNetworking/trafficControllers") })
+	if len(controllers) == 0 {
+		return
+	}
+	neighbours := i.neighbours()
+	subnets := xslices.Filter(neighbours, func(s aks.Resource) bool { return delegatedTo(s, "Microsoft.ServiceNetworking/trafficControllers") })
 	for _, c := range controllers {
 		if aks.Older(c.Version, oldest) {
 			i.add(finding.New(finding.GatewayForContainers, c.Name, "The ALB controller is at %s, and overlay needs %s.", c.Version, oldest).Fix("Upgrade it first."))
 		}
-		if len(subnets) == 0 && len(i.neighbours()) > 0 {
+		if len(subnets) == 0 && len(neighbours) > 0 {
 			i.add(finding.New(finding.GatewayForContainers, c.Name, "No subnet of the nodes' virtual network is delegated to the gateway."))
 		}
 		i.add(finding.New(finding.GatewayForContainers, c.Name, "Its traffic drops for some minutes during the move.").Fix("Plan for the outage.").Soften())

@@ -173,7 +173,7 @@ var ciliumChecks = checks{func(p *Plan) bool { return p.Takes(ToCilium) }, []fun
 }}
 
 func (i *inspection) ciliumSupport() {
-	if pools := poolNames(i.Cluster, aks.Pool.Windows); pools != "" {
+	if pools := poolNames(i.pools, aks.Pool.Windows); pools != "" {
 		i.add(i.about(finding.CiliumWindows, "Windows runs on %s.", pools))
 	}
 	if i.AutoProvisions() {
@@ -184,7 +184,7 @@ func (i *inspection) ciliumSupport() {
 
 func (i *inspection) ciliumBehaviour() {
 	i.add(i.about(finding.CiliumBehaviour, "kube-proxy goes away, and policy does not apply to pods on the host's network."))
-	if pools := poolNames(i.Cluster, aks.Pool.LocalDNS); pools != "" && i.known().Inventory == nil {
+	if pools := poolNames(i.pools, aks.Pool.LocalDNS); pools != "" && i.known().Inventory == nil {
 		i.add(i.about(finding.CiliumImplicitAllows, "LocalDNS runs on %s, and pods under an egress policy will need a rule to reach it.", pools))
 	}
 }

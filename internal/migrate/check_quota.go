@@ -2,14 +2,16 @@ package migrate
 
 import (
 	"cmp"
-	"slices"
 	"strconv"
 	"strings"
+
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/akshift/akshift/internal/aks"
 	"github.com/akshift/akshift/internal/finding"
 	"github.com/akshift/akshift/internal/lazyregexp"
 	"github.com/akshift/akshift/internal/shell"
+	"github.com/akshift/akshift/internal/xslices"
 )
 
 // vmSize matches a series, vCPUs, features, an accelerator and a version.
@@ -39,9 +41,9 @@ func machine(size string) (cpus int, family string) {
 }
 
 // quotaKey evens out Azure's spellings, such as "Standard NCASv3_T4 Family".
-func quotaKey(q aks.Quota) string {
-	return strings.ToLower(strings.NewReplacer(" ", "", "_", "").Replace(q.Name))
-}
+func quotaKey(q aks.Quota) string { return strings.ToLower(separators.Replace(q.Name)) }
+
+var separators = strings.NewReplacer(" ", "", "_", "")
 
 func (i *inspection) quota() {
 	const check, total = "vCPU quota", "cores"
@@ -49,12 +51,11 @@ func (i *inspection) quota() {
 		return
 	}
 	// Beside the total, the list has each family in use, so a name that it lacks is a wrong guess.
-	misnamed := func(family string) bool {
-		return len(i.Quotas) > 1 && !slices.ContainsFunc(i.Quotas, func(q aks.Quota) bool { return quotaKey(q) == family })
-	}
+	families := sets.New(xslices.Map(i.Quotas, quotaKey)...)
+	misnamed := func(family string) bool { return len(i.Quotas) > 1 && !families.Has(family) }
 	usage := "`az vm list-usage --subscription " + shell.Quote(i.ID().Subscription()) + " -l " + shell.Quote(i.Location()) + " -o table`"
 	surge := map[string]int{}
-	for _, pool := range i.Pools() {
+	for _, pool := range i.pools {
 		nodes, largest := pool.Surge(pool.Count()), map[string]int{}
 		// Of a pool with several sizes, all the surge nodes may be of any one.
 		for _, size := range pool.Sizes() {

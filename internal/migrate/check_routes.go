@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/akshift/akshift/internal/aks"
 	"github.com/akshift/akshift/internal/finding"
 	"github.com/akshift/akshift/internal/network"
@@ -21,23 +23,26 @@ func (i *inspection) routeTables() {
 	if !i.Kubenet() {
 		return
 	}
-	ours := i.NodeSubnetIDs()
-	for _, subnet := range i.nodeSubnets(check) {
-		id := subnet.Ref("routeTable.id")
+	subnets := i.nodeSubnets(check)
+	tables := xslices.UniqueBy(xslices.Map(subnets, func(s aks.Resource) aks.ID { return s.Ref("routeTable.id") }), aks.ID.Key)
+	ours, users := sets.New(xslices.Map(i.subnetIDs, aks.ID.Key)...), map[string][]aks.Resource{}
+	for _, subnet := range i.neighbours() {
+		table := subnet.Ref("routeTable.id").Key()
+		users[table] = append(users[table], subnet)
+	}
+	for _, id := range tables {
 		if id == "" {
 			continue
 		}
 		table, _ := i.need(id, check)
-		routes := xslices.Map(network.OwnRoutes(i.Cluster, table), func(r aks.Resource) string { return r.Doc.Get("name").Text() })
-		if len(routes) > 0 && id.Within(i.NodeGroupID()) {
-			i.add(finding.New(finding.RouteTableDeleted, id.Name(), "AKS deletes this table, with routes that it did not write: %s.", some(routes)))
+		if id.Within(i.nodeGroup) {
+			if routes := xslices.Map(network.OwnRoutes(i.Cluster, table), func(r aks.Resource) string { return r.Doc.Get("name").Text() }); len(routes) > 0 {
+				i.add(finding.New(finding.RouteTableDeleted, id.Name(), "AKS deletes this table, with routes that it did not write: %s.", some(routes)))
+			}
 		}
-
-		vnet, _ := i.Find(subnet.ID().Parent())
-		others := slices.DeleteFunc(vnet.Nested("subnets"), func(s aks.Resource) bool { return !s.Ref("routeTable.id").Equal(id) })
-		for _, other := range append(others, table.Nested("subnets")...) {
-			if !slices.ContainsFunc(ours, other.ID().Equal) {
-				i.sharedTable(id, other.ID())
+		for _, other := range xslices.Unique(xslices.Map(append(users[id.Key()], table.Nested("subnets")...), aks.Resource.ID)) {
+			if !ours.Has(other.Key()) {
+				i.sharedTable(id, other)
 			}
 		}
 	}
@@ -46,8 +51,8 @@ func (i *inspection) routeTables() {
 // sharedTable reports a subnet that shares the nodes' table. It offers to detach the table only
 // if both were read, and the subnet is seen to lose nothing else by that.
 func (i *inspection) sharedTable(tableID, subnetID aks.ID) {
-	table, tableRead := i.Find(tableID)
-	subnet, subnetRead := i.Find(subnetID)
+	table, tableRead := i.related.Find(tableID)
+	subnet, subnetRead := i.related.Find(subnetID)
 	f := finding.New(finding.RouteTableShared, tableID.Name(), "The subnet %s uses it too, and loses its routes to pods in the move.", subnetID.Name())
 	switch losses := i.lossesWithout(table, subnet); {
 	case len(losses) > 0:

@@ -42,7 +42,7 @@ func (i *inspection) power() {
 		i.add(stoppedCluster(i.Cluster))
 		return
 	}
-	for _, pool := range i.Pools() {
+	for _, pool := range i.pools {
 		if pool.Stopped() {
 			i.add(finding.New(finding.ClusterStopped, pool.Name(), "The pool is stopped, so its nodes cannot be reimaged.").
 				Fix("Start it, and with it its workloads and its bill: `%s -n %s`", az(i.Cluster, "aks nodepool start"), shell.Quote(pool.Name())))
@@ -80,16 +80,16 @@ func (i *inspection) locks() {
 	}
 	// AKS writes to the cluster, and to the subnets as nodes join. It deletes
 	// from the node resource group and from kubenet's route tables.
-	written, deleted := append(i.NodeSubnetIDs(), i.ID()), []aks.ID{i.NodeGroupID()}
-	for _, id := range i.NodeSubnetIDs() {
-		if subnet, _ := i.Find(id); i.Kubenet() && subnet.Ref("routeTable.id") != "" {
+	written, deleted := append([]aks.ID{i.ID()}, i.subnetIDs...), []aks.ID{i.nodeGroup}
+	for _, id := range i.subnetIDs {
+		if subnet, _ := i.related.Find(id); i.Kubenet() && subnet.Ref("routeTable.id") != "" {
 			deleted = append(deleted, subnet.Ref("routeTable.id"))
 		}
 	}
 	for _, lock := range i.All(aks.KindLock) {
 		scope, level := lock.ID().Parent(), lock.Property("level")
 		covered := func(id aks.ID) bool { return id.Within(scope) }
-		if scope.Within(i.NodeGroupID()) || slices.ContainsFunc(deleted, covered) || level.Is("ReadOnly") && slices.ContainsFunc(written, covered) {
+		if scope.Within(i.nodeGroup) || slices.ContainsFunc(deleted, covered) || level.Is("ReadOnly") && slices.ContainsFunc(written, covered) {
 			i.add(finding.New(finding.ResourceLocked, lock.Name(), "This %s lock is on %s.", level.Text(), scope).
 				Fix("Remove it until the migration ends, which leaves all that is in its scope open to change and deletion: `az lock delete --ids %s`", shell.Quote(lock.ID())))
 		}
@@ -98,8 +98,11 @@ func (i *inspection) locks() {
 
 func (i *inspection) disruptionPolicy() {
 	const window = "aksManagedNodeOSUpgradeSchedule"
-	_, scheduled := i.Find(i.ID().Child("maintenanceConfigurations", window))
 	policy := i.Property("nodeDisruptionProfile.nodeDisruptionPolicy")
+	if !policy.Exists() {
+		return
+	}
+	_, scheduled := i.related.Find(i.ID().Child("maintenanceConfigurations", window))
 	f := i.about(finding.DisruptionPolicy, "The node disruption policy is %s.", policy.Text()).
 		Fix("Allow it until the migration ends, which lets any other change reimage nodes too. With the aks-preview extension: `%s --node-disruption-policy Allow`", az(i.Cluster, "aks update"))
 	switch {

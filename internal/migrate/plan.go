@@ -224,15 +224,15 @@ func (p *Plan) choosePodCIDR(c *aks.Cluster, asked netip.Prefix) {
 // proposal returns a pod range that fits and overlaps nothing known, or "".
 func proposal(c *aks.Cluster) string {
 	taken := xslices.Map(network.Around(c), func(r network.Range) netip.Prefix { return r.Prefix })
-	if p, ok := network.Propose(peakNodes(c), taken); ok {
+	if p, ok := network.Propose(peakNodes(c.Pools()), taken); ok {
 		return p.String()
 	}
 	return ""
 }
 
 // peakNodes returns how many nodes there are if every pool is reimaged at its largest.
-func peakNodes(c *aks.Cluster) int {
-	return xslices.Sum(c.Pools(), func(p aks.Pool) int { return p.MaxCount() + p.Surge(p.MaxCount()) })
+func peakNodes(pools []aks.Pool) int {
+	return xslices.Sum(pools, func(p aks.Pool) int { return p.MaxCount() + p.Surge(p.MaxCount()) })
 }
 
 func hasWindows(c *aks.Cluster) bool { return slices.ContainsFunc(c.Pools(), aks.Pool.Windows) }
@@ -267,7 +267,7 @@ func deadEnds(c *aks.Cluster, p *Plan) finding.List {
 	case p.From.Mode == aks.OwnCNI:
 		return stop(finding.NoMigrationPath, "The cluster brings its own CNI.")
 	case p.From.Mode == aks.PodSubnet && p.To.Mode == aks.Overlay:
-		return stop(finding.PodSubnet, "Pods take addresses from their own subnet in %s.", poolNames(c, func(pool aks.Pool) bool { return pool.Ref("podSubnetID") != "" }))
+		return stop(finding.PodSubnet, "Pods take addresses from their own subnet in %s.", poolNames(c.Pools(), func(pool aks.Pool) bool { return pool.Ref("podSubnetID") != "" }))
 	case p.From.Engine == aks.Cilium && p.To.Engine != aks.Cilium:
 		return stop(finding.NoMigrationPath, "The cluster runs Cilium, and AKS documents no way back from it.")
 	case p.From.Mode == aks.Overlay && p.goal.PodCIDR.IsValid() && p.goal.PodCIDR.String() != p.From.PodCIDR:

@@ -18,6 +18,15 @@ type inspection struct {
 	plan     *Plan
 	journal  *Journal
 	findings finding.List
+
+	// These are what many checks ask of the cluster, worked out once.
+	pools     []aks.Pool
+	related   aks.Index
+	nodeGroup aks.ID
+	subnetIDs []aks.ID
+	// poolsIn holds the pools by the key of their subnet.
+	poolsIn map[string][]aks.Pool
+
 	// skipped holds, by what is missing, the checks that could not run.
 	skipped []skip
 }
@@ -38,7 +47,14 @@ func takesOverlay(p *Plan) bool { return p.Takes(ToOverlay) }
 
 // preflight runs all the checks that the plan needs.
 func preflight(c *aks.Cluster, plan *Plan, journal *Journal) finding.List {
-	i := &inspection{Cluster: c, plan: plan, journal: journal}
+	i := &inspection{
+		Cluster: c, plan: plan, journal: journal,
+		pools: c.Pools(), related: c.Index(), nodeGroup: c.NodeGroupID(), subnetIDs: c.NodeSubnetIDs(), poolsIn: map[string][]aks.Pool{},
+	}
+	for _, pool := range i.pools {
+		subnet := c.SubnetOf(pool).Key()
+		i.poolsIn[subnet] = append(i.poolsIn[subnet], pool)
+	}
 	for _, group := range []checks{stateChecks, updateChecks, headroomChecks, networkChecks, overlayChecks, ciliumChecks, addonChecks} {
 		if group.needed(plan) {
 			for _, check := range group.run {
@@ -99,7 +115,7 @@ func (i *inspection) lacks(part aks.Part, what, check string) {
 
 // need returns a network resource, and skips the check if it was not read.
 func (i *inspection) need(id aks.ID, check string) (aks.Resource, bool) {
-	r, ok := i.Find(id)
+	r, ok := i.related.Find(id)
 	if !ok {
 		i.lacks(aks.PartNetwork, "the network", check)
 	}
@@ -108,7 +124,7 @@ func (i *inspection) need(id aks.ID, check string) (aks.Resource, bool) {
 
 // nodeSubnets returns the subnets of the nodes, and skips the check if any was not read.
 func (i *inspection) nodeSubnets(check string) []aks.Resource {
-	ids := i.NodeSubnetIDs()
+	ids := i.subnetIDs
 	if len(ids) == 0 {
 		i.lacks(aks.PartNetwork, "the network", check)
 	}
@@ -121,9 +137,14 @@ func (i *inspection) nodeSubnets(check string) []aks.Resource {
 	return subnets
 }
 
+// vnetIDs returns the virtual networks of some subnets, once each.
+func vnetIDs(subnets []aks.ID) []aks.ID {
+	return xslices.UniqueBy(xslices.Map(subnets, aks.ID.Parent), aks.ID.Key)
+}
+
 // ownNetwork reports whether the user, and not AKS, made the network.
 func (i *inspection) ownNetwork() bool {
-	return slices.ContainsFunc(i.NodeSubnetIDs(), func(id aks.ID) bool { return !id.Within(i.NodeGroupID()) })
+	return slices.ContainsFunc(i.subnetIDs, func(id aks.ID) bool { return !id.Within(i.nodeGroup) })
 }
 
 // inside returns what Kubernetes said. If that leaves out the topic, it skips the check.
@@ -146,8 +167,8 @@ func (i *inspection) known() aks.Inside { return *cmp.Or(i.Inside, new(aks.Insid
 
 // poolNames names the pools that match: "pool a", or "pools a, b". It returns ""
 // if none does.
-func poolNames(c *aks.Cluster, match func(aks.Pool) bool) string {
-	names := xslices.Map(xslices.Filter(c.Pools(), match), aks.Pool.Name)
+func poolNames(pools []aks.Pool, match func(aks.Pool) bool) string {
+	names := xslices.Map(xslices.Filter(pools, match), aks.Pool.Name)
 	switch len(names) {
 	case 0:
 		return ""

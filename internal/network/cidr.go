@@ -52,8 +52,11 @@ func Hosts(subnet netip.Prefix) int { return max(1<<(32-subnet.Bits())-5, 0) }
 // reserved or taken. If it can, it leaves room for twice as many, and is no
 // smaller than the usual one.
 func Propose(nodes int, taken []netip.Prefix) (netip.Prefix, bool) {
-	taken = slices.Concat(taken, Reserved)
-	free := func(p netip.Prefix) bool { return !slices.ContainsFunc(taken, p.Overlaps) }
+	used := SetOf(slices.Concat(taken, Reserved)...).spans()
+	free := func(p netip.Prefix) bool {
+		next := used.from(addresses(p).lo)
+		return len(next) == 0 || next[0].lo > addresses(p).hi
+	}
 	tightest := nodeBits - bits.Len(uint(max(nodes, 1)-1))
 	for size := min(tightest-1, usual.Bits()); size <= tightest; size++ {
 		if size == usual.Bits() && free(usual) {
@@ -74,8 +77,13 @@ func Propose(nodes int, taken []netip.Prefix) (netip.Prefix, bool) {
 }
 
 func addresses(p netip.Prefix) span {
-	first := int64(binary.BigEndian.Uint32(p.Masked().Addr().AsSlice()))
+	first := number(p.Masked().Addr())
 	return span{first, first + 1<<(32-p.Bits()) - 1}
+}
+
+func number(a netip.Addr) int64 {
+	octets := a.As4()
+	return int64(binary.BigEndian.Uint32(octets[:]))
 }
 
 func address(n int64) netip.Addr {

@@ -79,7 +79,7 @@ func TestDenialsAgreeWithJudgingEachPacket(t *testing.T) {
 	testenv.Property(t, func(t *rapid.T) {
 		var rules []testRule
 		var listed []string
-		for i := range rapid.IntRange(0, 6).Draw(t, "rules") {
+		for i := range rapid.IntRange(0, 12).Draw(t, "rules") {
 			first := rapid.IntRange(0, 4).Draw(t, "port")
 			rules = append(rules, testRule{
 				100 + i, rapid.SampledFrom([]string{"Allow", "Deny"}).Draw(t, "access"),
@@ -91,6 +91,7 @@ func TestDenialsAgreeWithJudgingEachPacket(t *testing.T) {
 		}
 
 		var want []int
+		deciding := map[string]int{}
 		for a := from.Addr(); from.Contains(a); a = a.Next() {
 			for b := to.Addr(); to.Contains(b); b = b.Next() {
 				for _, protocol := range protocols {
@@ -98,6 +99,11 @@ func TestDenialsAgreeWithJudgingEachPacket(t *testing.T) {
 						i := slices.IndexFunc(rules, func(r testRule) bool { return r.matches(a, b, protocol, port) })
 						if i >= 0 && rules[i].access == "Deny" {
 							want = append(want, rules[i].priority)
+							name := strings.ToUpper(protocol)
+							if name == "TCP" || name == "UDP" {
+								name += fmt.Sprint(" port ", port)
+							}
+							deciding[fmt.Sprintf("%s from %s to %s", name, a, b)] = rules[i].priority
 						}
 					}
 				}
@@ -107,8 +113,11 @@ func TestDenialsAgreeWithJudgingEachPacket(t *testing.T) {
 
 		var got []int
 		nsg := aks.Resource{Doc: jsondoc.MustParse(`{"properties": {"securityRules": [` + strings.Join(listed, ",") + `]}}`)}
-		for _, d := range Denials(nsg, Inbound, End{Range: from}, End{Range: to}) {
+		for _, d := range ReadSecurityRules(nsg, Inbound, nil).Denials(SetOf(from), SetOf(to)) {
 			got = append(got, d.Priority)
+			if deciding[d.Example] != d.Priority {
+				t.Fatalf("rule %d is said to deny %s, which rule %d decides", d.Priority, d.Example, deciding[d.Example])
+			}
 		}
 		if want = slices.Compact(want); !slices.Equal(got, want) {
 			t.Fatalf("the denying rules are %v, want %v", got, want)
@@ -131,7 +140,7 @@ func TestApplicationSecurityGroups(t *testing.T) {
 		"one pool is not":        {[][]aks.ID{{"/nodes"}, nil}, 1},
 		"pods":                   {nil, 1},
 	} {
-		if got := Denials(nsg, Inbound, End{subnet, tc.groups}, End{Range: subnet}); len(got) != tc.denials {
+		if got := ReadSecurityRules(nsg, Inbound, []Nodes{{subnet, tc.groups}}).Denials(SetOf(subnet), SetOf(subnet)); len(got) != tc.denials {
 			t.Errorf("%s: got %v", name, got)
 		}
 	}

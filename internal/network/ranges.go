@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/akshift/akshift/internal/aks"
 	"github.com/akshift/akshift/internal/lazyregexp"
 	"github.com/akshift/akshift/internal/xslices"
@@ -58,21 +60,29 @@ func Around(c *aks.Cluster) (ranges []Range) {
 	for _, proxy := range []string{"httpProxy", "httpsProxy"} {
 		add(UseProxy, c.Name(), aroundHost.ReplaceAllString(c.Property("httpProxyConfig").Get(proxy).Text(), ""))
 	}
+	related, seen := c.Index(), sets.New[string]()
+	// Node subnets share their virtual network, and often their route table.
+	once := func(id aks.ID) (r aks.Resource) {
+		if !seen.Has(id.Key()) {
+			seen.Insert(id.Key())
+			r, _ = related.Find(id)
+		}
+		return r
+	}
 	for _, id := range c.NodeSubnetIDs() {
-		vnet, _ := c.Find(id.Parent())
+		vnet := once(id.Parent())
 		add(UseVNet, vnet.Name(), vnet.AddressPrefixes()...)
 		add(UseDNS, vnet.Name(), vnet.Property("dhcpOptions.dnsServers").Texts()...)
-		own, _ := c.Find(id)
+		own, _ := related.Find(id)
 		for _, subnet := range append(vnet.Nested("subnets"), own) {
 			add(UseSubnet, subnet.Name(), subnet.AddressPrefixes()...)
 		}
 		for _, peering := range vnet.Nested("virtualNetworkPeerings") {
 			peerID := peering.Ref("remoteVirtualNetwork.id")
-			peer, _ := c.Find(peerID)
+			peer, _ := related.Find(peerID)
 			add(UsePeer, peerID.Name(), append(peering.AddressPrefixes(), peer.AddressPrefixes()...)...)
 		}
-		table, _ := c.Find(own.Ref("routeTable.id"))
-		for _, route := range OwnRoutes(c, table) {
+		for _, route := range OwnRoutes(c, once(own.Ref("routeTable.id"))) {
 			add(UseNextHop, route.Doc.Get("name").Text(), route.Property("nextHopIpAddress").Text())
 			// A route for all of a private space says nothing about what is in use.
 			if p := Prefixes(route.AddressPrefixes()...); len(p) > 0 && p[0].Bits() > 12 {
@@ -88,8 +98,12 @@ var aroundHost = lazyregexp.New(`^(\w+://)?(.*@)?|[:/].*`)
 
 // OwnRoutes returns the routes of a table that kubenet did not write for a node.
 func OwnRoutes(c *aks.Cluster, table aks.Resource) []aks.Resource {
+	routes := table.Nested("routes")
+	if len(routes) == 0 {
+		return routes
+	}
 	pods := Prefixes(c.Network().PodCIDR)
-	return slices.DeleteFunc(table.Nested("routes"), func(route aks.Resource) bool {
+	return slices.DeleteFunc(routes, func(route aks.Resource) bool {
 		to := Prefixes(route.AddressPrefixes()...)
 		if len(to) == 0 {
 			return false
