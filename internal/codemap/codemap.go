@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/akshift/akshift/internal/aks"
 	"github.com/akshift/akshift/internal/editor"
@@ -39,43 +38,46 @@ func Everywhere(location Location, clusters []aks.ID) Locations {
 
 // File is one that was read.
 type File struct {
-	path    string
-	entries []entry
+	path string
+	// entries is keyed by each entry's cluster.
+	entries map[string]entry
 }
 
 type entry struct {
-	// cluster is a resource ID, group/name or a name.
+	// cluster is a resource ID, group/name or a name, in its normal form.
 	cluster string
 	line    int
 	Location
 }
 
-func (e entry) names(id aks.ID) bool {
-	return slices.ContainsFunc([]string{string(id), id.Short(), id.Name()}, func(name string) bool { return strings.EqualFold(name, e.cluster) })
+// naming returns the entries that name a cluster, in the file's order.
+func (f *File) naming(id aks.ID) (found []entry) {
+	for _, name := range []string{string(id), id.Short(), id.Name()} {
+		if e, ok := f.entries[normalName(name)]; ok {
+			found = append(found, e)
+		}
+	}
+	slices.SortStableFunc(found, func(a, b entry) int { return a.line - b.line })
+	return found
 }
 
 // Locate returns the locations of those clusters that have an entry. No two entries may name one
 // cluster, and no entry two: the wrong one would have its code edited.
 func (f *File) Locate(clusters []aks.ID) (Locations, error) {
-	found, taken := Locations{}, map[int]aks.ID{}
+	found, taken := Locations{}, map[string]aks.ID{}
 	for _, id := range clusters {
-		var at []int
-		for i, e := range f.entries {
-			if e.names(id) {
-				at = append(at, i)
-			}
-		}
-		if len(at) == 0 {
+		entries := f.naming(id)
+		if len(entries) == 0 {
 			continue
 		}
-		e := f.entries[at[0]]
-		if len(at) > 1 {
-			return nil, f.errorAt(f.entries[at[1]].line, "%s has an entry on line %d too: keep one of them", id.Short(), e.line)
+		e := entries[0]
+		if len(entries) > 1 {
+			return nil, f.errorAt(entries[1].line, "%s has an entry on line %d too: keep one of them", id.Short(), e.line)
 		}
-		if other, ok := taken[at[0]]; ok {
+		if other, ok := taken[e.cluster]; ok {
 			return nil, f.errorAt(e.line, "%s matches both %s and %s: give each cluster its own entry, keyed by its resource ID", e.cluster, other, id)
 		}
-		found[id.Key()], taken[at[0]] = e.Location, id
+		found[id.Key()], taken[e.cluster] = e.Location, id
 	}
 	return found, nil
 }

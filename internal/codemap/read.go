@@ -94,12 +94,13 @@ func (r *reader) document(top *yaml.Node) {
 		r.fail(cmp.Or(clusters, top), "the file lists no cluster: add each cluster under `clusters:`")
 		return
 	}
+	r.entries = map[string]entry{}
 	for _, p := range r.pairs(clusters, "clusters", normalName) {
 		name := normalName(p.key.Value)
 		if !isClusterName(name) {
 			r.fail(p.key, "%q does not identify a cluster: give its name, resource-group/name or resource ID", p.key.Value)
 		}
-		r.entries = append(r.entries, entry{name, p.key.Line, r.cluster(p)})
+		r.entries[name] = entry{name, p.key.Line, r.cluster(p)}
 	}
 }
 

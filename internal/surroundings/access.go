@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/akshift/akshift/internal/aks"
-	"github.com/akshift/akshift/internal/xslices"
 )
 
 func (l *lister) identities() {
@@ -20,7 +19,7 @@ func (l *lister) identities() {
 		if p.ObjectID == "" {
 			item.Reason = "The identity could not be read, so its role assignments are not known."
 		}
-		for _, r := range l.credentials(p.Identity) {
+		for _, r := range l.credentials[p.Identity.Key()] {
 			var foreign string
 			if !l.TrustedBy(r) {
 				foreign = "Trusts an OIDC issuer other than the cluster's."
@@ -32,31 +31,31 @@ func (l *lister) identities() {
 	}
 }
 
-func (l *lister) credentials(identity aks.ID) []aks.Resource {
-	return xslices.Filter(l.All(aks.KindFederation), func(r aks.Resource) bool { return r.ID().Within(identity) })
-}
-
 func (l *lister) foreignIdentity(p aks.Principal) string {
 	foreign := l.foreign(p.Identity)
-	if foreign == "" && slices.ContainsFunc(l.credentials(p.Identity), func(r aks.Resource) bool { return !l.TrustedBy(r) }) {
+	if foreign == "" && slices.ContainsFunc(l.credentials[p.Identity.Key()], func(r aks.Resource) bool { return !l.TrustedBy(r) }) {
 		return "Also trusts another OIDC issuer, so another cluster or a pipeline uses it."
 	}
 	return foreign
 }
 
 func (l *lister) access() {
-	first := len(l.items)
+	first, holders := len(l.items), map[string]aks.Principal{}
+	for _, p := range slices.Backward(l.principals) {
+		holders[p.ObjectID] = p
+	}
+	roles := &aks.Cluster{Related: l.All(aks.KindRoleDefinition)} // So that each name is a short search.
 	for _, r := range l.All(aks.KindRoleAssignment) {
 		a := aks.Assignment{Resource: r}
-		p := xslices.First(l.principals, func(p aks.Principal) bool { return p.ObjectID == a.Principal() })
-		description := fmt.Sprintf("role assignment %s on %s, to %s", l.RoleName(a), l.scope(a.Scope()), holder(a, p))
-		l.add(aks.PartAccess, a.ID(), description, l.foreignAssignment(a, p)).Name = l.assignmentName(a, p)
+		p, role := holders[a.Principal()], roles.RoleName(a)
+		description := fmt.Sprintf("role assignment %s on %s, to %s", role, l.scope(a.Scope()), holder(a, p))
+		l.add(aks.PartAccess, a.ID(), description, l.foreignAssignment(a, p)).Name = l.assignmentName(a, role, p)
 	}
 	slices.SortStableFunc(l.items[first:], func(a, b Item) int { return cmp.Compare(a.Description, b.Description) })
 }
 
 // assignmentName has the role, the scope and the holder, which no two assignments have in common.
-func (l *lister) assignmentName(a aks.Assignment, p aks.Principal) string {
+func (l *lister) assignmentName(a aks.Assignment, role string, p aks.Principal) string {
 	scope, who := a.Scope().Name(), strings.TrimPrefix(holder(a, p), "the ")
 	switch {
 	case a.Scope().Equal(l.ID()):
@@ -67,7 +66,7 @@ func (l *lister) assignmentName(a aks.Assignment, p aks.Principal) string {
 	if p.User == "" {
 		who = fmt.Sprintf("%.8s", a.Principal())
 	}
-	return strings.TrimPrefix(l.RoleName(a), "Azure Kubernetes Service ") + " " + scope + " " + who
+	return strings.TrimPrefix(role, "Azure Kubernetes Service ") + " " + scope + " " + who
 }
 
 // foreignAssignment gives an assignment to the cluster that it is on, and any other to its holder.

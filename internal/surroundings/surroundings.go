@@ -45,7 +45,7 @@ func (i *Item) Leave(format string, args ...any) { i.Part, i.Reason = "", fmt.Sp
 // Of returns a cluster's surroundings, each after those that it refers to. The ones that are the
 // cluster's own and in an included part are pending. It is never nil.
 func Of(c *aks.Cluster, included ...aks.Part) []Item {
-	l := lister{Cluster: c, principals: c.Principals(), items: []Item{}}
+	l := newLister(c)
 	l.identities()
 	l.network()
 	l.access()
@@ -65,13 +65,34 @@ func Of(c *aks.Cluster, included ...aks.Part) []Item {
 type lister struct {
 	*aks.Cluster
 	principals []aks.Principal
-	items      []Item
+	// related holds the cluster's related resources by the key of their ID, and credentials the federated
+	// ones by that of their identity.
+	related     map[string]aks.Resource
+	credentials map[string][]aks.Resource
+	// listed has the key of each item's ID.
+	items  []Item
+	listed map[string]bool
+}
+
+func newLister(c *aks.Cluster) *lister {
+	l := &lister{
+		Cluster: c, principals: c.Principals(), items: []Item{},
+		related: map[string]aks.Resource{}, credentials: map[string][]aks.Resource{}, listed: map[string]bool{},
+	}
+	for _, r := range slices.Backward(c.Related) { // Of two with one ID, the first counts.
+		l.related[r.ID().Key()] = r
+	}
+	for _, r := range c.All(aks.KindFederation) {
+		identity := r.ID().Parent().Key()
+		l.credentials[identity] = append(l.credentials[identity], r)
+	}
+	return l
 }
 
 // add lists a resource. It is not the cluster's to adopt if foreign gives a reason.
 func (l *lister) add(part aks.Part, id aks.ID, description, foreign string) *Item {
 	item := Item{ID: id, Description: description, Part: part, Name: id.Name()}
-	r, found := l.Find(id)
+	r, found := l.related[id.Key()]
 	switch {
 	case foreign != "":
 		item.Leave("%s", foreign)
@@ -80,7 +101,7 @@ func (l *lister) add(part aks.Part, id aks.ID, description, foreign string) *Ite
 	default:
 		item.Resource = r.WithID(id)
 	}
-	l.items = append(l.items, item)
+	l.items, l.listed[id.Key()] = append(l.items, item), true
 	return &l.items[len(l.items)-1]
 }
 
@@ -160,6 +181,4 @@ func sharedAbove(id aks.ID) aks.ID {
 	return id.Canonical()
 }
 
-func (l *lister) has(id aks.ID) bool {
-	return slices.ContainsFunc(l.items, func(i Item) bool { return i.ID.Equal(id) })
-}
+func (l *lister) has(id aks.ID) bool { return l.listed[id.Key()] }

@@ -59,8 +59,8 @@ func TestCodeLeavesKubenetThoughItCannotDropTheEngine(t *testing.T) {
 }
 
 func stateWith(id aks.ID, podCIDR string) State {
-	return State{doc: jsondoc.MustParse(`{"resources": [{"mode": "managed", "type": "azurerm_kubernetes_cluster", "name": "main",
-		"instances": [{"attributes": {"id": "` + string(id) + `", "network_profile": [{"pod_cidr": "` + podCIDR + `"}]}}]}]}`)}
+	return stateOf(jsondoc.MustParse(`{"resources": [{"mode": "managed", "type": "azurerm_kubernetes_cluster", "name": "main",
+		"instances": [{"attributes": {"id": "` + string(id) + `", "network_profile": [{"pod_cidr": "` + podCIDR + `"}]}}]}]}`))
 }
 
 func TestCodeOfANamesakeIsNotEdited(t *testing.T) {

@@ -47,7 +47,8 @@ func BenchmarkGrowth(b *testing.B) {
 	}{
 		// AKS allows 100 node pools.
 		{"generate by node pools", 10, generating},
-		{"sync by node pools", 10, syncing},
+		{"sync by node pools", 10, func(b *testing.B, n int) func() { return syncing(b, n, 1) }},
+		{"sync by drifted node pools", 10, func(b *testing.B, n int) func() { return syncing(b, n, n) }},
 		{"address by for_each entries", 30, adoptingBeside},
 		{"state by resources", 1000, readingState},
 		{"plan by resources", 1000, readingPlan},
@@ -70,13 +71,16 @@ func generating(b *testing.B, pools int) func() {
 	}
 }
 
-// syncing compares every node pool, and edits the cluster and one of them.
-func syncing(b *testing.B, pools int) func() {
-	before := withPools(b, pools)
-	after := testenv.Edit(before, testenv.Edits{"/sku.tier": `"Premium"`, fmt.Sprintf("agentPoolProfiles.%d.maxPods", pools-1): "99"})
+// syncing compares every node pool, and edits the last few.
+func syncing(b *testing.B, pools, drifted int) func() {
+	before, edits := withPools(b, pools), testenv.Edits{}
+	for i := pools - drifted; i < pools; i++ {
+		edits[fmt.Sprintf("agentPoolProfiles.%d.maxPods", i)] = "99"
+	}
+	after := testenv.Edit(before, edits)
 	root := rootWith(b, map[string]string{"main.tf": allCode(Generate(before, Options{}))})
 	return func() {
-		if compared, _ := compareOnce(b, root, after); len(compared.Drift) != 2 || !strings.Contains(compared.Diff, "= 99") {
+		if compared, _ := compareOnce(b, root, after); len(compared.Drift) != drifted || strings.Count(compared.Diff, "= 99") != drifted {
 			b.Fatal(compared.Drift, compared.Diff)
 		}
 	}

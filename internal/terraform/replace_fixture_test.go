@@ -67,7 +67,7 @@ func (x *exit) parsedState(t *testing.T) State {
 	for _, resource := range jsondoc.Object(resources).Fields() {
 		sorted = append(sorted, resource)
 	}
-	return State{doc: jsondoc.Value{}.With("resources", jsondoc.Array(sorted...))}
+	return stateOf(jsondoc.Value{}.With("resources", jsondoc.Array(sorted...)))
 }
 
 func (x *exit) try(t *testing.T) (*Replacement, finding.List, error) {

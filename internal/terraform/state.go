@@ -24,6 +24,23 @@ type State struct {
 	// Raw is empty if there is no state yet.
 	Raw []byte
 	doc jsondoc.Value
+	// managed lists the managed resources. The maps index them by address, and by the key of their ID.
+	managed   []held
+	byAddress map[string]aks.ID
+	byID      map[string][]held
+}
+
+// stateOf indexes the document of a state.
+func stateOf(doc jsondoc.Value) State {
+	s := State{doc: doc, byAddress: map[string]aks.ID{}, byID: map[string][]held{}}
+	s.managed = slices.Clip(s.inMode("managed"))
+	for _, h := range s.managed {
+		if !s.Holds(h.Address) { // A deposed object follows the current one at its address.
+			s.byAddress[h.Address] = h.ID
+		}
+		s.byID[h.ID.Key()] = append(s.byID[h.ID.Key()], h)
+	}
+	return s
 }
 
 // State reads the state of dir, and changes nothing.
@@ -43,7 +60,9 @@ func parseState(raw []byte, origin string) (State, error) {
 	if err != nil {
 		return State{}, fmt.Errorf("the state of %s is not JSON", origin)
 	}
-	return State{raw, content}, nil
+	s := stateOf(content)
+	s.Raw = raw
+	return s, nil
 }
 
 // held is a resource instance in a state.
@@ -55,7 +74,7 @@ type held struct {
 }
 
 // instances returns the managed resources of the state.
-func (s State) instances() []held { return s.inMode("managed") }
+func (s State) instances() []held { return s.managed }
 
 // inMode returns the managed resources, or the data sources.
 func (s State) inMode(mode string) (all []held) {
@@ -125,13 +144,11 @@ func isPartOf(cluster aks.ID, typ azurerm.Type, id aks.ID) bool {
 
 // addressOf returns the address under which the state holds a cluster or a child of one, or "".
 func (s State) addressOf(id aks.ID) string {
-	return xslices.First(s.instances(), func(h held) bool { return h.ID.Equal(id) && (h.typ == azurerm.Generic || azurerm.Kinds[h.typ] != "") }).Address
+	return xslices.First(s.byID[id.Key()], func(h held) bool { return h.typ == azurerm.Generic || azurerm.Kinds[h.typ] != "" }).Address
 }
 
 // idAt returns the ID of what the state holds at an address, or "".
-func (s State) idAt(address string) aks.ID {
-	return xslices.First(s.instances(), func(h held) bool { return h.Address == address }).ID
-}
+func (s State) idAt(address string) aks.ID { return s.byAddress[address] }
 
 // public matches the attributes that code builds a cluster's settings on, and that hold no secret.
 var public = lazyregexp.New(`^(id|name|location|tags|hex|dec|(latest|default)_version|public_key(_openssh)?|\w+_ids?|ip_address|ip_prefix|address_prefixes)$`)
@@ -153,5 +170,6 @@ func (s State) applied() map[string]map[string]cty.Value {
 
 // Holds reports whether the state has a resource at an address.
 func (s State) Holds(address string) bool {
-	return slices.ContainsFunc(s.instances(), func(h held) bool { return h.Address == address })
+	_, ok := s.byAddress[address]
+	return ok
 }

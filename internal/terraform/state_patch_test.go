@@ -16,8 +16,8 @@ import (
 func migratedAttributes(t *testing.T, typ, attributes string) (jsondoc.Value, error) {
 	t.Helper()
 	c := testenv.Example(t, "sandbox-az")
-	state := State{doc: jsondoc.MustParse(fmt.Sprintf(
-		`{"resources": [{"mode": "managed", "type": %q, "name": "it", "instances": [{"attributes": {"id": %q, %s}}]}]}`, typ, c.ID(), attributes))}
+	state := stateOf(jsondoc.MustParse(fmt.Sprintf(
+		`{"resources": [{"mode": "managed", "type": %q, "name": "it", "instances": [{"attributes": {"id": %q, %s}}]}]}`, typ, c.ID(), attributes)))
 	p, err := state.patchFor(c, c.Network().To(aks.Network{Mode: aks.Overlay, Engine: aks.Cilium, PodCIDR: "10.9.0.0/16"}))
 	return state.patched(c.ID(), p).Get("resources.0.instances.0.attributes"), err
 }

@@ -69,7 +69,7 @@ func (f Folder) surroundingHolder(typ azurerm.Type, id aks.ID) string {
 
 // surroundingHolder returns the address under which the state holds a resource around a cluster, or "".
 func (s State) surroundingHolder(id aks.ID) string {
-	return xslices.First(s.instances(), func(h held) bool {
+	return xslices.First(slices.Concat(s.byID[id.Key()], s.byID[importID(id).Key()]), func(h held) bool {
 		return h.typ == azurerm.Generic && h.ID.Equal(id) || h.typ != azurerm.Patch && h.ID.Equal(importID(id))
 	}).Address
 }

@@ -90,12 +90,8 @@ func newPairing(e *Editor, code source.Code) pairing {
 	p.missing = slices.DeleteFunc(slices.Concat(c.WithPools(), c.Related), func(r aks.Resource) bool {
 		return childKinds[r.Kind()].typ == "" || r.Kind() == aks.KindPool && slices.Contains(inside, r.Name())
 	})
-	held := map[string]aks.ID{}
-	for _, h := range e.state.instances() {
-		held[h.Address] = h.ID
-	}
 	for _, r := range resources[1:] {
-		p.add(c, r, held[r.Address])
+		p.add(c, r, e.state.idAt(r.Address))
 	}
 	p.missing = slices.DeleteFunc(p.missing, func(r aks.Resource) bool { return r.Kind() == aks.KindExtension && r.InstalledByAKS() })
 	return p

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -28,17 +29,19 @@ func (e entry) key() cty.Value {
 	return own[len(own)-1].key
 }
 
-// covers reports whether an instance comes with the entry: it is inside it, or has its key beside it, or is new.
-func (e entry) covers(in *instance) bool {
-	own := e.address.entry()
+// covering returns a test of whether an instance comes with the entry: it is inside it, or has its key beside it, or is new.
+func (e entry) covering() func(*instance) bool {
+	own, keysKnown := e.address.entry(), sync.OnceValue(e.keysWereKnown)
 	around := strings.TrimSuffix(e.prefix, own[len(own)-1].String())
-	for holder := in; holder != nil; holder = holder.caller {
-		beside := holder.prefix() == around && text(holder.key) != "" && text(holder.key) == text(e.key())
-		if beside || holder.address() == e.prefix {
-			return true
+	return func(in *instance) bool {
+		for holder := in; holder != nil; holder = holder.caller {
+			beside := holder.prefix() == around && text(holder.key) != "" && text(holder.key) == text(e.key())
+			if beside || holder.address() == e.prefix {
+				return true
+			}
 		}
+		return !strings.Contains(in.address(), "[*]") && e.before.root.at(in.address()) == nil && keysKnown()
 	}
-	return !strings.Contains(in.address(), "[*]") && e.before.root.at(in.address()) == nil && e.keysWereKnown()
 }
 
 // keysWereKnown reports whether the code on disk tells which clusters it makes.
@@ -176,8 +179,9 @@ func (e entry) take(edited *revision, lacking []string) error {
 
 // sideEffect says what else the entry changes, in this deployment or in another, or returns "".
 func (e entry) sideEffect(c *Cluster, now *evaluation) string {
+	covers, keysKnown := e.covering(), e.keysWereKnown()
 	for _, key := range e.before.everything().changed(now.everything()) {
-		if in := cmp.Or(now.root.at(key.address), e.before.root.at(key.address)); e.keysWereKnown() && (in == nil || !e.covers(in)) {
+		if in := cmp.Or(now.root.at(key.address), e.before.root.at(key.address)); keysKnown && (in == nil || !covers(in)) {
 			return key.effect()
 		}
 	}
@@ -208,8 +212,9 @@ func (e entry) gather(now *evaluation, way []*instance) *entryDraft {
 		}
 	}
 	d.requireByTypes()
+	covers := e.covering()
 	for in := range now.root.walk() {
-		if e.covers(in) {
+		if covers(in) {
 			d.requireByFailures(in)
 		}
 	}

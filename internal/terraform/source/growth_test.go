@@ -37,25 +37,24 @@ func BenchmarkGrowth(b *testing.B) {
 	for _, tc := range []struct {
 		name  string
 		usual int
-		// dir is the root module in the repository, and edited how many files its edit changes.
-		dir    string
-		edited int
-		code   func(n int) string
+		// dir is the root module in the repository.
+		dir  string
+		code func(n int) string
 	}{
-		{"files", 200, "", 1, func(n int) string { return root + repeated(n, roles) }},
-		{"resources in a file", 200, "", 1, func(n int) string { return root + repeated(n, role) }},
-		{"var files", 100, "", 2, func(n int) string { return root + repeated(n, varFile) }},
-		{"files and var files", 100, "", 2, func(n int) string { return root + repeated(n, roles) + repeated(n, varFile) }},
-		{"modules", 100, "", 1, func(n int) string {
+		{"files", 200, "", func(n int) string { return root + repeated(n, roles) }},
+		{"resources in a file", 200, "", func(n int) string { return root + repeated(n, role) }},
+		{"var files", 100, "", func(n int) string { return root + repeated(n, varFile) }},
+		{"files and var files", 100, "", func(n int) string { return root + repeated(n, roles) + repeated(n, varFile) }},
+		{"modules", 100, "", func(n int) string {
 			return root + repeated(n, "module \"m{n}\" {\n  source = \"./m{n}\"\n  name = var.stage\n}\n") +
 				repeated(n, "-- m{n}/main.tf --\nvariable \"name\" {}\nresource \"azurerm_resource_group\" \"this\" {\n  name = var.name\n}\n")
 		}},
-		{"calls of the cluster's module", 50, "", 2, func(n int) string { return module + "-- main.tf --\n" + call("prod") + repeated(n, call("stage{n}")) }},
-		{"for_each entries", 100, "", 2, func(n int) string {
+		{"calls of the cluster's module", 50, "", func(n int) string { return module + "-- main.tf --\n" + call("prod") + repeated(n, call("stage{n}")) }},
+		{"for_each entries", 100, "", func(n int) string {
 			return module + "-- main.tf --\nmodule \"aks\" {\n  source = \"./modules/aks\"\n  for_each = local.stages\n  stage = each.value.name\n}\n" +
 				"locals {\n  stages = {\n    prod = { name = \"prod\" }\n" + repeated(n, "    stage{n} = { name = \"stage{n}\" }\n") + "  }\n}\n"
 		}},
-		{"Terragrunt units", 50, "live/prod", 2, func(n int) string {
+		{"Terragrunt units", 50, "live/prod", func(n int) string {
 			return module + "-- live/prod/terragrunt.hcl --\n" + fmt.Sprintf(unit, "prod") + repeated(n, "-- live/stage{n}/terragrunt.hcl --\n"+fmt.Sprintf(unit, "stage{n}"))
 		}},
 	} {
@@ -66,8 +65,8 @@ func BenchmarkGrowth(b *testing.B) {
 				if err != nil {
 					b.Fatal(err)
 				}
-				if edit := c.Edit(Goal{Network: cilium}); len(edit.Files) != tc.edited {
-					b.Fatalf("the edit changes %d files, want %d: %+v", len(edit.Files), tc.edited, edit.Manual)
+				if edit := c.Edit(Goal{Network: cilium}); len(edit.Files) != 2 { // A new variable, and its value for this cluster.
+					b.Fatalf("the edit changes %d files, want 2: %+v", len(edit.Files), edit.Manual)
 				}
 			}
 		})

@@ -49,7 +49,7 @@ func (r Root) Place(a Address, live azurerm.Resource) (*Cluster, error) {
 		c.Unused = c.otherEnvironments(asked)
 	}
 	e := entry{Cluster: c, address: a, live: live, before: asked, prefix: a.entry().String()}
-	c.entry = e.covers
+	c.entry = e.covering()
 	if e.isComplete(asked) {
 		c.take(way[len(way)-1])
 		return c, nil

@@ -2,7 +2,6 @@ package source
 
 import (
 	"iter"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -230,14 +229,27 @@ func within(address string) func(block string) bool {
 }
 
 // mayBe reports whether an address matches a pattern, in which [*] stands for any key.
-func mayBe(pattern, address string) bool { return matches(pattern, "$", address) }
+func mayBe(pattern, address string) bool {
+	return matches(pattern, address, func(rest string) bool { return rest == "" })
+}
 
 // mayBeWithin reports whether an address is that of an instance, or inside it. That may have [*] for a key.
-func mayBeWithin(address, instance string) bool { return matches(instance, `($|\.)`, address) }
+func mayBeWithin(address, instance string) bool {
+	return matches(instance, address, func(rest string) bool { return rest == "" || rest[0] == '.' })
+}
 
-func matches(pattern, end, address string) bool {
-	if !strings.Contains(pattern, "[*]") && !strings.HasPrefix(address, pattern) {
-		return false
+// matches reports whether an address starts with a pattern, and goes on with a rest that fits.
+func matches(pattern, address string, fits func(rest string) bool) bool {
+	head, tail, anyKey := strings.Cut(pattern, "[*]")
+	rest, ok := strings.CutPrefix(address, head)
+	if !ok || !anyKey {
+		return ok && fits(rest)
 	}
-	return regexp.MustCompile("^" + strings.ReplaceAll(regexp.QuoteMeta(pattern), `\[\*\]`, `\[.*\]`) + end).MatchString(address)
+	// A key may have brackets of its own, so each is tried as its end.
+	for more := strings.HasPrefix(rest, "["); more; {
+		if _, rest, more = strings.Cut(rest, "]"); more && matches(tail, rest, fits) {
+			return true
+		}
+	}
+	return false
 }

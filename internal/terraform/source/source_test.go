@@ -221,7 +221,7 @@ func TestEndlessCodeIsRefused(t *testing.T) {
 	for i := range 40 {
 		files = append(files, txtar.File{Name: fmt.Sprintf("m%d/main.tf", i), Data: fmt.Appendf(nil, "module \"a\" {\n source = \"../m%d\"\n count = 2\n}", i+1)})
 	}
-	if _, err := rootAt(filepath.Join(extract(t, files), "m0")).Find(prod, ""); err == nil || !strings.Contains(err.Error(), "more than 200000 resources") {
+	if _, err := rootAt(filepath.Join(extract(t, files), "m0")).Find(prod, ""); err == nil || !strings.Contains(err.Error(), "more than 200000 resource instances") {
 		t.Errorf("the error is %v", err)
 	}
 }
