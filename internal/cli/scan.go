@@ -3,17 +3,16 @@ package cli
 import (
 	"context"
 	"slices"
-	"strconv"
 	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
-	"github.com/akshift/akshift/internal/finding"
 	"github.com/akshift/akshift/internal/fleet"
 	"github.com/akshift/akshift/internal/migrate"
-	"github.com/akshift/akshift/internal/ui"
-	"github.com/akshift/akshift/internal/xslices"
+	"github.com/akshift/akshift/internal/retirement"
+	"github.com/akshift/akshift/internal/shell"
 )
 
 type scanCommand struct {
@@ -22,51 +21,61 @@ type scanCommand struct {
 	accept    acceptance
 	kube      kubeFlags
 
-	deep   bool
-	to     migrate.Target
-	failOn []string
-	asOf   string
+	deep    bool
+	to      migrate.Target
+	failOn  []string
+	horizon string
+	asOf    string
 }
 
 func newScan(a *app) *cobra.Command {
 	o := &scanCommand{command: command{app: a}}
 	o.cmd = &cobra.Command{
 		Use:   "scan [CLUSTER|FILE...]",
-		Short: "List clusters with their retirements, and what blocks their migration",
+		Short: "List clusters with their retirement dates, and what blocks their migration",
 		Long: `Report on every cluster that the login can see, or on those named: its network,
-the retirements that affect it, who seems to manage it, whether it can be migrated,
-and what it can be adopted into.
+what it uses that Azure retires and when, the moves that resolve those, whether it
+can leave kubenet, which tool seems to manage it, and what it can be adopted into.
+A scan changes nothing.
 
-By default there is no request for any one cluster, so the checks that look inside
-are left unchecked. --deep runs them all.
+By default akshift only lists clusters and networks, so the checks that need the
+Kubernetes API or per-cluster reads are reported as unchecked. --deep runs them.
 
-The exit code is 0 if all was read, 3 if some was not, and 1 if --fail-on says so.`,
+The exit code is 0 if everything was read, 3 if something was not, and 1 if a
+cluster matches --fail-on.
+
+--fail-on retiring --horizon 90d fails for any retirement within 90 days, or already
+past. Without --horizon it fails for a fixed list, whatever the dates: kubenet, NPM,
+availability sets, the Basic load balancer, Open Service Mesh, Ubuntu 20.04 and
+22.04, Azure Linux 2.0, Flatcar, and Windows Server 2019, 2022 and Annual Channel.`,
 		Example: `  akshift scan
+
+  # What ends when for one cluster, and the moves in order
+  akshift scan rg-payments-prod/payments-prod
 
   # A report to pass around
   akshift scan --tag environment=prod --deep -o html > fleet.html
 
-  # A gate
-  akshift scan --fail-on kubenet`,
+  # In CI: fail if anything loses support within six months
+  akshift scan --fail-on retiring --horizon 6m`,
 		RunE: a.runs(o.run),
 	}
-	o.cmd.Flags().BoolVar(&o.deep, "deep", false, "read each cluster in full, and look inside it")
+	o.cmd.Flags().BoolVar(&o.deep, "deep", false, "read each cluster in full, and query its Kubernetes API")
 	o.cmd.Flags().StringVar(&o.asOf, "as-of", "", "count the days left from this `DATE`, by default today")
 	o.cmd.Flags().StringVar(&o.kube.Kubeconfig, "kubeconfig", "", "with --deep, the kubeconfig `FILE`, by default as for kubectl")
-	oneOf(o.cmd, &o.to, "to", "judge every cluster's way to this `TARGET`, and not only kubenet's to overlay", migrate.Overlay, migrate.Cilium)
-	someOf(o.cmd, &o.failOn, "fail-on", "exit with 1 if any cluster is in one of these `STATES`", "kubenet", "retiring", string(fleet.Blocked), string(fleet.Unchecked))
+	oneOf(o.cmd, &o.to, "to", "check every cluster's migration to this `TARGET`, not only that of kubenet clusters to overlay", migrate.Overlay, migrate.Cilium)
+	someOf(o.cmd, &o.failOn, "fail-on", "exit with 1 if any cluster is in one of these `STATES`", "kubenet", fleet.Retiring, string(fleet.Blocked), string(fleet.Unchecked))
+	o.cmd.Flags().StringVar(&o.horizon, "horizon", "", "with --fail-on retiring, fail for whatever ends within this `PERIOD`, such as 90d, 12w, 6m or 1y, or by a date")
 	o.accept.declare(o.cmd)
 	o.output.declare(o.cmd, formatCSV, formatMarkdown, formatHTML)
 	o.selection.declare(a, o.cmd)
 	return o.cmd
 }
 
-func (o *scanCommand) run(ctx context.Context, args []string) (err error) {
-	day := time.Now().UTC()
-	if o.asOf != "" {
-		if day, err = time.Parse(time.DateOnly, o.asOf); err != nil {
-			return usagef("--as-of %s is not a date such as 2027-01-31", o.asOf)
-		}
+func (o *scanCommand) run(ctx context.Context, args []string) error {
+	day, gate, err := o.parse()
+	if err != nil {
+		return err
 	}
 	var mu sync.Mutex
 	var rows []fleet.Row
@@ -75,7 +84,7 @@ func (o *scanCommand) run(ctx context.Context, args []string) (err error) {
 		if source := o.selection.sourceOf(c); o.deep && o.kube.reaches(&source) {
 			o.kube.lookInside(ctx, &source, c.Cluster)
 		}
-		row := fleet.Describe(c.Cluster, o.to, o.accept.Overrides)
+		row := fleet.Describe(c.Cluster, fleet.Criteria{To: o.to, Overrides: o.accept.Overrides, Day: day})
 		mu.Lock()
 		defer mu.Unlock()
 		rows, partly = append(rows, row), append(partly, fleet.Gaps(c.Cluster)...)
@@ -86,55 +95,48 @@ func (o *scanCommand) run(ctx context.Context, args []string) (err error) {
 	if len(rows) == 0 {
 		o.Err.Warn("no cluster is selected")
 	}
-	report := fleet.NewReport(rows, append(gaps, partly...), day)
-	switch err := o.write(report); {
-	case err != nil:
+	scan := fleet.Scan{Version: version(), Arguments: append([]string{}, args...), Flags: givenFlags(o.cmd), Deep: o.deep}
+	report := fleet.NewReport(scan, rows, append(gaps, partly...), day)
+	if err := o.write(report); err != nil {
 		return err
-	case slices.ContainsFunc(rows, o.fails):
-		return finding.ErrUnsafe
-	case len(report.Unread) > 0, len(rows) == 0 && len(o.failOn) > 0: // A misspelt filter must not pass a gate.
-		return finding.ErrUndecided
 	}
-	return nil
+	return gate.Check(report, o.Err)
 }
 
-func (o *scanCommand) fails(row fleet.Row) bool {
-	return slices.ContainsFunc(o.failOn, func(word string) bool {
-		return word == string(row.Verdict) || word == string(row.Network.Mode) || word == "retiring" && len(row.Retirements) > 0
+func (o *scanCommand) parse() (day time.Time, gate fleet.Gate, err error) {
+	day, gate = time.Now().UTC(), fleet.Gate{States: o.failOn}
+	if o.asOf != "" {
+		if day, err = time.Parse(time.DateOnly, o.asOf); err != nil {
+			return day, gate, usagef("--as-of %s is not a date such as 2027-01-31", o.asOf)
+		}
+	}
+	if o.cmd.Flags().Changed("horizon") {
+		var ok bool
+		if gate.Horizon, ok = retirement.Horizon(o.horizon, day); !ok {
+			return day, gate, usagef("--horizon %q is not a period such as 90d, 12w, 6m or 1y, or a date such as 2027-06-30", o.horizon)
+		}
+	}
+	return day, gate, only(o.cmd, slices.Contains(o.failOn, fleet.Retiring), "--fail-on retiring", "horizon")
+}
+
+// givenFlags returns the flags of a command line in order of name, as a shell would take them.
+func givenFlags(cmd *cobra.Command) []string {
+	given := []string{}
+	cmd.Flags().Visit(func(flag *pflag.Flag) {
+		values := []string{flag.Value.String()}
+		if repeated, ok := flag.Value.(pflag.SliceValue); ok {
+			values = repeated.GetSlice()
+		}
+		for _, value := range values {
+			switch name := "--" + flag.Name; flag.NoOptDefVal {
+			case "":
+				given = append(given, shell.Join(name, value))
+			case value:
+				given = append(given, name)
+			default:
+				given = append(given, name+"="+value)
+			}
+		}
 	})
-}
-
-func (o *scanCommand) write(r *fleet.Report) error {
-	w := o.Out
-	hurdles := xslices.Map(r.Blockers, func(h fleet.Hurdle) []string { return []string{strconv.Itoa(h.Clusters), string(h.Code), h.Title} })
-	hurdlesHeader := []string{"Clusters", "Blocker", "Meaning"}
-	switch o.output {
-	case formatJSON:
-		return w.JSON(r)
-	case formatHTML:
-		return r.WriteHTML(w)
-	case formatCSV:
-		writeGaps(o.Err, r.Unread)
-		return w.CSV(r.Table(false))
-	case formatMarkdown:
-		w.Line(ui.Plain, "%s", r.Summary)
-		gaps := xslices.Map(r.Unread, func(g fleet.Gap) []string { return []string{string(g.Scope), g.Reason} })
-		w.MarkdownTable([]string{"Not read", "Reason"}, gaps)
-		w.MarkdownTable(hurdlesHeader, hurdles)
-		w.MarkdownTable(r.Table(false))
-		return nil
-	default:
-		header, rows := r.Table(true)
-		if w.Table("", header, rows); len(hurdles) > 0 {
-			w.Break()
-			w.Table("", hurdlesHeader, hurdles)
-		}
-		writeGaps(w, r.Unread)
-		w.Break()
-		w.Prose("", "%s", r.Summary)
-		if r.Summary.Unchecked > 0 && !o.deep {
-			w.Prose("", "Unchecked means that no blocker was found, and that some check could not run. --deep runs more of them.")
-		}
-		return nil
-	}
+	return given
 }

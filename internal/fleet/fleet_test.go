@@ -40,15 +40,36 @@ func TestAWildcardMatchesASlash(t *testing.T) {
 	}
 }
 
-func TestRetirementsAndTargets(t *testing.T) {
+func TestTargets(t *testing.T) {
 	for name, want := range map[string]string{
-		"kubenet-basic-lb-vmas":              "[{availability sets 2025-09-30} {Basic load balancer 2025-09-30} {kubenet 2028-03-31}] [terraform aso capz capz-annotation]",
-		"kubenet-byo-vnet-service-principal": "[{Ubuntu 22.04 2027-06-30} {kubenet 2028-03-31}] [terraform aso capz capz-annotation capz-legacy]",
+		"kubenet-basic-lb-vmas":              "[terraform aso capz capz-annotation]",
+		"kubenet-byo-vnet-service-principal": "[terraform aso capz capz-annotation capz-legacy]",
 	} {
-		row := Describe(testenv.Cluster(t, testenv.Shared(t, "corpus/clusters/"+name+".json")[0]), "", finding.Overrides{})
-		if got := fmt.Sprint(row.Retirements, row.Targets); got != want {
+		row := Describe(testenv.Cluster(t, testenv.Shared(t, "corpus/clusters/"+name+".json")[0]), Criteria{})
+		if got := fmt.Sprint(row.Targets); got != want {
 			t.Errorf("%s: got %s", name, got)
 		}
+	}
+}
+
+func TestTheCommandRepeatsTheScanOfItsCluster(t *testing.T) {
+	const id = "/subscriptions/s/resourceGroups/rg(1)/providers/Microsoft.ContainerService/managedClusters/shop"
+	c := testenv.Edit(testenv.Fleet(1, 1, 1)[0], testenv.Edits{"/id": `"` + id + `"`, "networkProfile.podCidr": `"10.0.0.0/16"`})
+	accept := finding.Overrides{
+		Codes: []finding.Code{finding.PodCIDROverlap, finding.VirtualNodes},
+		Cases: []finding.Case{{Code: finding.PodCIDROverlap, What: "shop"}, {Code: finding.PodCIDROverlap, What: "another"}},
+	}
+	for want, by := range map[string]Criteria{
+		"--to overlay": {},
+		"--to cilium":  {To: migrate.Cilium},
+		"--to overlay --accept pod-cidr-overlap --accept pod-cidr-overlap:shop": {Overrides: accept},
+	} {
+		if got := Describe(c, by).Command; got != "akshift migrate '"+id+"' "+want {
+			t.Errorf("got %s, want it to end in %s", got, want)
+		}
+	}
+	if got := Describe(testenv.Example(t, "platform-cilium"), Criteria{}).Command; got != "" {
+		t.Errorf("a cluster with nothing to migrate gets %s", got)
 	}
 }
 
@@ -56,13 +77,13 @@ func TestAFailedMigrationIsNotTakenForDone(t *testing.T) {
 	c := testenv.Edit(testenv.Fleet(1, 1, 1)[0], testenv.Edits{
 		"networkProfile.networkPlugin": `"azure"`, "networkProfile.networkPluginMode": `"overlay"`, "provisioningState": `"Failed"`,
 	})
-	if row := Describe(c, "", finding.Overrides{}); row.Verdict != Blocked {
+	if row := Describe(c, Criteria{}); row.Verdict != Blocked {
 		t.Errorf("it is %s", row.Verdict)
 	}
 }
 
 func TestAnUnknownNetworkIsNotTakenForDone(t *testing.T) {
-	if row := Describe(testenv.Edit(testenv.Fleet(1, 1, 1)[0], testenv.Edits{"networkProfile": "{}"}), "", finding.Overrides{}); row.Verdict != Blocked {
+	if row := Describe(testenv.Edit(testenv.Fleet(1, 1, 1)[0], testenv.Edits{"networkProfile": "{}"}), Criteria{}); row.Verdict != Blocked {
 		t.Errorf("it is %s", row.Verdict)
 	}
 }
@@ -140,20 +161,5 @@ func TestRunKeepsItsLimits(t *testing.T) {
 				t.Errorf("failing at %q: %d started, at most %d at a time", fails, started, most)
 			}
 		})
-	}
-}
-
-func TestRetirements(t *testing.T) {
-	for example, want := range map[string][]string{
-		"erp-windows":   {"NPM on Windows", "Ubuntu 22.04", "Windows Server 2022", "NPM on Linux"},
-		"payments-prod": {"kubenet"},
-	} {
-		var got []string
-		for _, r := range Describe(testenv.Example(t, example), "", finding.Overrides{}).Retirements {
-			got = append(got, r.Feature)
-		}
-		if !slices.Equal(got, want) {
-			t.Errorf("%s: got %q, want %q", example, got, want)
-		}
 	}
 }

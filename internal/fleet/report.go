@@ -4,22 +4,44 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/akshift/akshift/internal/aks"
 	"github.com/akshift/akshift/internal/finding"
+	"github.com/akshift/akshift/internal/retirement"
 	"github.com/akshift/akshift/internal/ui"
 	"github.com/akshift/akshift/internal/xslices"
 )
 
 // Report is the result of a scan.
 type Report struct {
+	Scan     Scan     `json:"scan"`
 	Summary  Summary  `json:"summary"`
 	Blockers []Hurdle `json:"blockers"`
+	// Timeline is in order of date. Legacy features, which have none, come last.
+	Timeline []Deadline `json:"timeline"`
 	// Clusters is in order of need: blocked ones first.
 	Clusters []Row `json:"clusters"`
 	Unread   []Gap `json:"unread"`
+}
+
+// Scan says what was scanned, and how.
+type Scan struct {
+	// Version is that of akshift.
+	Version string `json:"version"`
+	// Arguments are the files and clusters that were named. With none, Azure was searched.
+	Arguments []string `json:"arguments"`
+	// Flags holds each that was given, as a shell would take it.
+	Flags []string `json:"flags"`
+	Deep  bool     `json:"deep"`
+	// RetirementsAsOf is the date of the table of retirements.
+	RetirementsAsOf retirement.Date `json:"retirementsAsOf"`
+}
+
+// Deadline is an entry of the table of retirements, with how many clusters it affects.
+type Deadline struct {
+	*retirement.Notice
+	Clusters int `json:"clusters"`
 }
 
 // Summary is the answer in numbers.
@@ -61,9 +83,10 @@ func Gaps(c *aks.Cluster) (gaps []Gap) {
 }
 
 // NewReport sums rows up, as of a day.
-func NewReport(rows []Row, gaps []Gap, day time.Time) *Report {
+func NewReport(scan Scan, rows []Row, gaps []Gap, day time.Time) *Report {
 	deadline, _ := time.Parse(time.DateOnly, finding.KubenetEnds) // It is a constant.
-	r := &Report{Blockers: []Hurdle{}, Clusters: append([]Row{}, rows...), Unread: append([]Gap{}, gaps...)}
+	scan.RetirementsAsOf = retirement.TableDate
+	r := &Report{Scan: scan, Blockers: []Hurdle{}, Timeline: timeline(rows), Clusters: append([]Row{}, rows...), Unread: append([]Gap{}, gaps...)}
 	slices.SortFunc(r.Clusters, func(a, b Row) int {
 		return cmp.Or(slices.Index(byNeed, a.Verdict)-slices.Index(byNeed, b.Verdict), cmp.Compare(a.Name, b.Name), cmp.Compare(a.ID, b.ID))
 	})
@@ -91,6 +114,22 @@ func NewReport(rows []Row, gaps []Gap, day time.Time) *Report {
 	return r
 }
 
+func timeline(rows []Row) []Deadline {
+	affected := map[*retirement.Notice]int{}
+	for _, row := range rows {
+		for _, r := range slices.Concat(row.Retirements, row.Legacy) {
+			affected[r.Notice]++
+		}
+	}
+	all := []Deadline{}
+	for _, notice := range retirement.Table() {
+		if n := affected[notice]; n > 0 {
+			all = append(all, Deadline{notice, n})
+		}
+	}
+	return all
+}
+
 // String returns the answer as a sentence.
 func (s Summary) String() string {
 	left := fmt.Sprintf("kubenet retires in %s, on %s.", ui.Count(s.DaysLeft, "day"), s.Deadline)
@@ -102,40 +141,4 @@ func (s Summary) String() string {
 		judged = fmt.Sprintf(". Of %d to migrate", n)
 	}
 	return fmt.Sprintf("%d of %s on kubenet%s: %d ready, %d blocked, %d unchecked. %s", s.Kubenet, ui.Count(s.Clusters, "cluster"), judged, s.Ready, s.Blocked, s.Unchecked, left)
-}
-
-// column is one of a table's. The brief ones fit a terminal.
-type column struct {
-	title string
-	brief bool
-	cell  func(Row) string
-}
-
-var columns = []column{
-	{"Cluster", true, func(r Row) string { return r.Name }},
-	{"Group", true, func(r Row) string { return r.Group }},
-	{"Subscription", false, func(r Row) string { return r.Subscription }},
-	{"Location", false, func(r Row) string { return r.Location }},
-	{"Network", true, func(r Row) string { return string(r.Network.Mode) }},
-	{"Policy", true, func(r Row) string { return string(r.Network.Engine) }},
-	{"Version", true, func(r Row) string { return r.Version }},
-	{"Nodes", true, func(r Row) string { return strconv.Itoa(r.Nodes) }},
-	{"Verdict", true, func(r Row) string { return string(r.Verdict) }},
-	{"Steps", true, func(r Row) string { return strconv.Itoa(len(r.Steps)) }},
-	{"Reimages", false, func(r Row) string { return strconv.Itoa(r.Reimages) }},
-	{"Blockers", true, func(r Row) string { return xslices.Join(r.Blockers, ", ") }},
-	{"Retirements", false, func(r Row) string {
-		return xslices.Join(xslices.Map(r.Retirements, func(r Retirement) string { return r.Feature + " " + r.Date }), ", ")
-	}},
-	{"Managed by", false, func(r Row) string { return xslices.Join(r.Managers, ", ") }},
-	{"Targets", false, func(r Row) string { return xslices.Join(r.Targets, ", ") }},
-}
-
-// Table returns the clusters as cells, in all columns or in the brief ones.
-func (r *Report) Table(brief bool) (header []string, rows [][]string) {
-	shown := xslices.Filter(columns, func(c column) bool { return c.brief || !brief })
-	for _, row := range r.Clusters {
-		rows = append(rows, xslices.Map(shown, func(c column) string { return c.cell(row) }))
-	}
-	return xslices.Map(shown, func(c column) string { return c.title }), rows
 }

@@ -4,11 +4,14 @@ import (
 	"cmp"
 	"net/netip"
 	"slices"
+	"time"
 
 	"github.com/akshift/akshift/internal/aks"
 	"github.com/akshift/akshift/internal/finding"
 	"github.com/akshift/akshift/internal/migrate"
 	"github.com/akshift/akshift/internal/network"
+	"github.com/akshift/akshift/internal/retirement"
+	"github.com/akshift/akshift/internal/shell"
 	"github.com/akshift/akshift/internal/target"
 	"github.com/akshift/akshift/internal/xslices"
 )
@@ -24,8 +27,8 @@ type Row struct {
 	Network      aks.Network       `json:"network"`
 	Version      string            `json:"version"`
 	Nodes        int               `json:"nodes"`
-	Retirements  []Retirement      `json:"retirements"`
-	Managers     []aks.Tool        `json:"managers"`
+	retirement.Outlook
+	Managers []aks.Tool `json:"managers"`
 	// Targets are those of adopt that can take the cluster.
 	Targets []string `json:"targets"`
 
@@ -35,6 +38,17 @@ type Row struct {
 	Blockers []finding.Code `json:"blockers"`
 	Findings finding.List   `json:"findings"`
 	Ranges   []Range        `json:"ranges"`
+	// Command plans the migration afresh, and changes nothing. It is empty if none is needed.
+	Command string `json:"command,omitempty"`
+}
+
+// Criteria are what a scan judges each cluster by.
+type Criteria struct {
+	// To is where every cluster is to go. With none, only clusters on kubenet need to move, and they to overlay.
+	To        migrate.Target
+	Overrides finding.Overrides
+	// Day is the one that counts as today.
+	Day time.Time
 }
 
 // State is how far a cluster's migration has come.
@@ -68,27 +82,44 @@ func stateOf(plan *migrate.Plan, findings finding.List) State {
 	return map[finding.Verdict]State{finding.Unsafe: Blocked, finding.Undecided: Unchecked, finding.Safe: Ready}[verdict]
 }
 
-// Describe returns the row of a cluster. With no target, only clusters on kubenet need
-// to move, and they to overlay.
-func Describe(c *aks.Cluster, to migrate.Target, overrides finding.Overrides) Row {
+// Describe returns the row of a cluster.
+func Describe(c *aks.Cluster, by Criteria) Row {
 	id := c.ID()
 	row := Row{
 		ID: id, Name: id.Name(), Group: id.Group(), Subscription: id.Subscription(), Location: c.Location(),
 		Tags: tags(c), Network: c.Network(), Version: c.Version(), Nodes: c.Nodes(),
-		Retirements: retirementsOf(c), Managers: append([]aks.Tool{}, c.Managers()...), Targets: target.Fitting(c),
+		Outlook: retirement.Of(c, retirement.DateOf(by.Day)), Managers: append([]aks.Tool{}, c.Managers()...), Targets: target.Fitting(c),
 		Verdict: NotNeeded, Steps: []migrate.Step{}, Findings: finding.List{},
 	}
 	pods := row.Network.PodCIDR
 	// A move that failed, or is under way, shows as overlay already, and a network that is
 	// not known may be kubenet.
-	if to != "" || c.Kubenet() || row.Network.Mode == "" || row.Network.Mode == aks.Overlay && c.State() != "" && !c.Succeeded() {
-		plan := migrate.NewPlan(c, migrate.Goal{To: cmp.Or(to, migrate.Overlay)}, nil)
-		row.Findings, row.Steps, row.Reimages, pods = overrides.Apply(plan.Preflight), plan.Steps, plan.Reimages(), plan.To.PodCIDR
-		row.Verdict = stateOf(plan, row.Findings)
+	if by.To != "" || c.Kubenet() || row.Network.Mode == "" || row.Network.Mode == aks.Overlay && c.State() != "" && !c.Succeeded() {
+		to := cmp.Or(by.To, migrate.Overlay)
+		plan := migrate.NewPlan(c, migrate.Goal{To: to}, nil)
+		row.Findings, row.Steps, row.Reimages, pods = by.Overrides.Apply(plan.Preflight), plan.Steps, plan.Reimages(), plan.To.PodCIDR
+		if row.Verdict = stateOf(plan, row.Findings); row.Verdict != NotNeeded {
+			row.Command = shell.Join(slices.Concat([]string{"akshift", "migrate", string(id), "--to", string(to)}, acceptFlags(row.Findings, by.Overrides))...)
+		}
 	}
 	row.Blockers = row.Findings.Codes(finding.Blocker)
 	row.Ranges = ranges(c, pods)
 	return row
+}
+
+// acceptFlags returns the overrides that the verdict on some findings rests on, as flags.
+func acceptFlags(found finding.List, overrides finding.Overrides) (flags []string) {
+	for _, code := range overrides.Codes {
+		if found.Contains(code) {
+			flags = append(flags, "--accept", string(code))
+		}
+	}
+	for _, c := range overrides.Cases {
+		if slices.ContainsFunc(found, finding.Overrides{Cases: []finding.Case{c}}.Accepts) {
+			flags = append(flags, "--accept", string(c.Code)+":"+c.What)
+		}
+	}
+	return flags
 }
 
 func tags(c *aks.Cluster) map[string]string {

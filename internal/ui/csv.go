@@ -10,8 +10,17 @@ import (
 
 // CSV writes rows under a header.
 func (w *Writer) CSV(header []string, rows [][]string) error {
-	cells := func(row []string) []string { return xslices.Map(row, inert) }
-	return csv.NewWriter(w).WriteAll(xslices.Map(slices.Concat([][]string{header}, rows), cells))
+	for _, row := range slices.Concat([][]string{header}, rows) {
+		w.write(CSVLine(row))
+	}
+	return w.Err()
+}
+
+// CSVLine returns one row, with its line end.
+func CSVLine(cells []string) string {
+	var line strings.Builder
+	_ = csv.NewWriter(&line).WriteAll([][]string{xslices.Map(cells, inert)}) // A Builder does not fail.
+	return line.String()
 }
 
 // inert puts an apostrophe in front of what a spreadsheet would take for a formula. Some split
