@@ -11,6 +11,7 @@ import (
 
 	"github.com/akshift/akshift/internal/aks"
 	"github.com/akshift/akshift/internal/finding"
+	"github.com/akshift/akshift/internal/migrate"
 	"github.com/akshift/akshift/internal/testenv"
 	"github.com/akshift/akshift/internal/xslices"
 )
@@ -57,12 +58,12 @@ func TestTheCommandRepeatsTheScanOfItsCluster(t *testing.T) {
 	c := testenv.Edit(testenv.Fleet(1, 1, 1)[0], testenv.Edits{"/id": `"` + id + `"`, "networkProfile.podCidr": `"10.0.0.0/16"`})
 	accept := finding.Overrides{
 		Codes: []finding.Code{finding.PodCIDROverlap, finding.VirtualNodes},
-		Cases: []finding.Case{{Code: finding.PodCIDROverlap, What: "shop"}, {Code: finding.PodCIDROverlap, What: "another"}},
+		Cases: []finding.Case{{Code: finding.PodCIDROverlap, What: "10.0.0.0/16"}, {Code: finding.PodCIDROverlap, What: "another"}},
 	}
 	for want, by := range map[string]Criteria{
 		"--to overlay": {},
 		"--to cilium":  {To: migrate.Cilium},
-		"--to overlay --accept pod-cidr-overlap --accept pod-cidr-overlap:shop": {Overrides: accept},
+		"--to overlay --accept pod-cidr-overlap --accept pod-cidr-overlap:10.0.0.0/16": {Overrides: accept},
 	} {
 		if got := Describe(c, by).Command; got != "akshift migrate '"+id+"' "+want {
 			t.Errorf("got %s, want it to end in %s", got, want)

@@ -37,12 +37,12 @@ func TestMovesInOrder(t *testing.T) {
 			image("Windows2022", "AKSWindows-2022-containerd"),
 			[]string{"Move to a new node pool with Windows Server 2025 (node pool system)", upgrade37},
 		},
-		"a trailing node pool":      {text(pool+"orchestratorVersion", "1.34"), []string{"Upgrade the node pools to the version of the control plane (node pool system)", upgrade37}},
-		"past the calendar's end":   {version("1.37.0"), []string{"Upgrade Kubernetes to a later version"}},
-		"retired VMs cannot surge":  {merge(version("1.28.1"), size("NC6s_v3")), []string{"Move off NCv3 VMs (node pool system)", upgrade35}},
-		"retiring VMs still can":    {merge(version("1.28.1"), size("DS2_v2")), []string{upgrade35, "Move off Dv2 and Dsv2 VMs (node pool system)"}},
-		"NPM with no Windows":       {npm, []string{upgrade37, "Move to Cilium"}},
-		"Cilium has no Windows":     {merge(npm, image("Windows2025", "AKSWindows-2025")), []string{"Replace NPM with Calico", upgrade37}},
+		"a trailing node pool":     {text(pool+"orchestratorVersion", "1.34"), []string{"Upgrade the node pools to the version of the control plane (node pool system)", upgrade37}},
+		"past the calendar's end":  {version("1.37.0"), []string{"Upgrade Kubernetes to a later version"}},
+		"retired VMs cannot surge": {merge(version("1.28.1"), size("NC6s_v3")), []string{"Move off NCv3 VMs (node pool system)", upgrade35}},
+		"retiring VMs still can":   {merge(version("1.28.1"), size("DS2_v2")), []string{upgrade35, "Move off Dv2 and Dsv2 VMs (node pool system)"}},
+		"NPM with no Windows":      {npm, []string{upgrade37, "Move to Cilium"}},
+		"Cilium has no Windows":    {merge(npm, image("Windows2025", "AKSWindows-2025")), []string{"Replace NPM with Calico", upgrade37}},
 		"everything old at one time": {
 			merge(version("1.26.6"), kms, principal, kubenet, noImage, text(pool+"type", "AvailabilitySet"), text("networkProfile.loadBalancerSku", "basic")),
 			[]string{
@@ -71,7 +71,9 @@ func TestAnyMixOfFeaturesIsResolvedInALegalOrder(t *testing.T) {
 				t.Fatalf("%v on %s: nothing resolves %s", mix, day, r)
 			}
 		}
-		at := func(action Action) int { return slices.IndexFunc(outlook.Moves, func(m Move) bool { return m.Action == action }) }
+		at := func(action Action) int {
+			return slices.IndexFunc(outlook.Moves, func(m Move) bool { return m.Action == action })
+		}
 		for _, pair := range [][2]Action{{KMSOff, Upgrade}, {ManagedIdentity, VMPools}, {ManagedIdentity, Overlay}, {VMPools, Overlay}, {Overlay, Cilium}} {
 			if first, second := at(pair[0]), at(pair[1]); second >= 0 && first > second {
 				t.Fatalf("%v on %s: %s comes after %s", mix, day, pair[0], pair[1])

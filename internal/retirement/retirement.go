@@ -98,9 +98,9 @@ type Outlook struct {
 	Moves []Move `json:"moves"`
 }
 
-// RetiresByDefault reports whether the cluster uses a feature on the list of a gate with no horizon.
+// RetiresByDefault reports whether the cluster surely uses a feature on the list of a gate with no horizon.
 func (o Outlook) RetiresByDefault() bool {
-	return slices.ContainsFunc(o.Retirements, func(r Retirement) bool { return r.Notice.byDefault })
+	return slices.ContainsFunc(o.Retirements, func(r Retirement) bool { return r.Notice.byDefault && r.Caveat == "" })
 }
 
 // RetiresBy reports whether the cluster uses a feature whose support ends on a day, or earlier.
@@ -167,10 +167,13 @@ func (a *assessment) cannotTell(safeUntil Date, format string, args ...any) {
 func (a *assessment) use(n *Notice, pool, caveat string, m *Move) {
 	at := slices.IndexFunc(a.found, func(r Retirement) bool { return r.Notice == n })
 	if at < 0 {
-		at, a.found = len(a.found), append(a.found, Retirement{Feature: n.Feature, Date: n.Date, Notice: n})
+		at, a.found = len(a.found), append(a.found, Retirement{Feature: n.Feature, Date: n.Date, Caveat: caveat, Notice: n})
 	}
 	r := &a.found[at]
-	r.Pools, r.Caveat = withPool(r.Pools, pool), cmp.Or(r.Caveat, caveat)
+	r.Pools = withPool(r.Pools, pool)
+	if caveat == "" { // One node pool proves it.
+		r.Caveat = ""
+	}
 	m.resolve(n, pool, a.today)
 }
 

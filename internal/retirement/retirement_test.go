@@ -73,8 +73,8 @@ var (
 
 // entry is one of the table, with a cluster that has it and a look-alike that does not.
 type entry struct {
-	feature   string
-	date      Date
+	feature    string
+	date       Date
 	has, lacks edits
 }
 
@@ -189,7 +189,9 @@ func TestTheDefaultListIsTheReleasedOne(t *testing.T) {
 		"Ubuntu 20.04", "Ubuntu 22.04", "Open Service Mesh", "kubenet", "Windows Server 2022", "NPM on Linux",
 	}
 	for _, e := range entries() {
-		if got := Of(cluster(e.has), today).RetiresByDefault(); got != slices.Contains(released, e.feature) {
+		c := cluster(e.has)
+		inferred := c.Property(pool+"osSKU").Is("Ubuntu", "Mariner") && c.Property(pool+"nodeImageVersion").Text() == ""
+		if got := Of(c, today).RetiresByDefault(); got != (slices.Contains(released, e.feature) && !inferred) {
 			t.Errorf("%s: got %t", e.feature, got)
 		}
 	}

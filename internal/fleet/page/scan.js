@@ -15,10 +15,11 @@ function scope() {
 /** @type {() => void} */
 function showAbout() {
   const { version, flags, deep } = report.scan;
+  const typed = element("code", "", flags.join(" "));
   $("#about").append(...factItems([
     ["As of", `${today}, by akshift ${version}`],
     ["Scope", scope()],
-    ["Flags", element("code", "", flags.join(" "))],
+    ["Flags", flags.length > 10 ? disclosure(count(flags.length, "flag"), typed) : typed],
     ["Depth", deep
       ? "With --deep: clusters in Azure were read in full, their Kubernetes API included. A file gives only what it holds."
       : "Without --deep: no Kubernetes API was queried. Checks that need it ran only where a snapshot held the data."],
