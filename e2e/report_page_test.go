@@ -132,6 +132,6 @@ func (r *reportPage) wantFigures(rows []fleet.Row) {
 		counts[string(row.Verdict)]++
 		counts[string(row.Network.Mode)]++
 	}
-	r.after(noAction, textOf("#figures")+".replaceAll(',', '')", fmt.Sprintf("clusters\n%d\non kubenet\n%d\nready\n%d\nblocked\n%d\nunchecked\n%d\n",
+	r.after(noAction, textOf("#figures")+".replaceAll(',', '')", fmt.Sprintf("\n%d\non kubenet\n%d\nready\n%d\nblocked\n%d\nunchecked\n%d\n",
 		len(rows), counts["kubenet"], counts["ready"], counts["blocked"], counts["unchecked"]))
 }

@@ -17,7 +17,7 @@ type feature struct {
 	action  Action
 }
 
-const unsupported = "AKS no longer supports a cluster that uses it."
+const unsupported = "AKS does not support a cluster that uses it."
 
 var features = []feature{
 	{

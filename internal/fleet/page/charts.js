@@ -8,7 +8,7 @@ function showFigures(clusters) {
   const { daysLeft } = report.summary;
   /** @type {[label: string, n: number, className: string][]} */
   const figures = [
-    ["clusters", clusters.length, ""],
+    [clusters.length === 1 ? "cluster" : "clusters", clusters.length, ""],
     ["on kubenet", those((c) => c.network.mode === "kubenet"), ""],
     ["ready", those((c) => c.verdict === "ready"), "ready"],
     ["blocked", those((c) => c.verdict === "blocked"), "blocked"],
@@ -56,11 +56,14 @@ const position = (date) => (Date.parse(date) - Date.parse(today)) / (Date.parse(
 /** @type {() => HTMLElement} */
 function axis() {
   const track = element("div", "track axis");
-  for (let year = thisYear + 1; year <= lastYear; year++) {
-    const tick = element("span", "", String(year));
-    tick.style.left = 100 * position(`${year}-01-01`) + "%";
-    track.append(tick);
-  }
+  /** @type {(label: string, date: string) => void} */
+  const tick = (label, date) => {
+    const made = element("span", "", label);
+    made.style.left = 100 * position(date) + "%";
+    track.append(made);
+  };
+  if (position(`${thisYear + 1}-01-01`) > 0.15) tick("now", today); // If there is room.
+  for (let year = thisYear + 1; year <= lastYear; year++) tick(String(year), `${year}-01-01`);
   const row = element("li", "", element("span", ""), element("span", ""), track);
   row.setAttribute("aria-hidden", "true");
   return row;

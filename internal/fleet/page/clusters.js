@@ -11,12 +11,12 @@
 const columns = [
   { key: "name", title: "Cluster", className: "", text: (c) => c.name },
   { key: "verdict", title: "Verdict", className: "short", text: (c) => c.verdict, rank: (c) => verdicts.indexOf(c.verdict), colour: (c) => c.verdict },
-  { key: "blockers", title: "Blockers", className: "medium", text: (c) => c.blockers.join(", ") },
+  { key: "blockers", title: "Blockers", className: "short medium", text: (c) => c.blockers.join("\n") },
   {
     key: "deadline", title: "First deadline", className: "short", text: (c) => c.retirements[0]?.date || "",
     rank: (c) => c.retirements[0]?.date || "9999", colour: (c) => (isPast(c.retirements[0]?.date) ? "blocked" : ""),
   },
-  { key: "network", title: "Network", className: "short medium", text: (c) => c.network.mode },
+  { key: "network", title: "Network", className: "short wide", text: (c) => c.network.mode },
   { key: "policy", title: "Policy", className: "short wide", text: (c) => c.network.engine },
   { key: "version", title: "Version", className: "short medium", text: (c) => c.version },
   { key: "nodes", title: "Nodes", className: "number wide", text: (c) => c.nodes },

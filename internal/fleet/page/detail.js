@@ -1,8 +1,11 @@
 // @ts-check
 // An opened cluster: what stops it and the remedy, then the command to run, then the rest.
 
-/** @type {(text: string) => HTMLElement} */
-function command(text) {
+/**
+ * Makes a command's text and the button that copies it.
+ * @type {(text: string) => (Node | string)[]}
+ */
+function copyable(text) {
   const code = element("code", "", text);
   const copy = button("Copy", async (self) => {
     try {
@@ -13,17 +16,24 @@ function command(text) {
       self.textContent = "Selected";
     }
   });
-  return element("div", "command", code, copy);
+  return [code, " ", Object.assign(copy, { className: "copy" })];
 }
 
+/** @type {(text: string) => HTMLElement} */
+const command = (text) => element("div", "command", ...copyable(text));
+
 /**
- * Splits text at its backticks. A whole command becomes one to copy.
+ * Splits text at its backticks. A whole command can be copied, and at the end it gets a line of its own.
  * @type {(text: string) => (Node | string)[]}
  */
-const withCode = (text) => text.split("`").map((part, i) => {
-  if (i % 2 === 0) return part.replace(/^\.$/, "");
-  return /^(az|kubectl) .* -/.test(part) ? command(part) : element("code", "", part);
-});
+function withCode(text) {
+  const parts = text.replace(/(`(az|kubectl) [^`]*`)\.$/, "$1").split("`");
+  return parts.flatMap((part, i) => {
+    if (i % 2 === 0) return [part];
+    if (!/^(az|kubectl) .* -/.test(part)) return [element("code", "", part)];
+    return i === parts.length - 2 && !parts[i + 1] ? [command(part)] : copyable(part);
+  });
+}
 
 /** @type {(f: Finding) => HTMLElement} */
 function findingItem(f) {
@@ -71,7 +81,7 @@ function retirementItem(r) {
   const stops = removal ? `${isPast(removal) ? "Stopped" : "Stops"} working on ${removal}.` : "";
   return element("li", "dated", element("time", isPast(r.date) ? "blocked" : "", r.date || "no date"), element("span", "",
     withPools(r.feature, r.nodePools), isPast(r.date) ? ", already out of support. " : ". ",
-    element("span", "faint", [effect, stops, r.caveat, ""].join(" ")), sourceLink(source)));
+    element("span", "faint", [r.date && !isPast(r.date) ? "From that date:" : "", effect, stops, r.caveat, ""].join(" ")), sourceLink(source)));
 }
 
 /** @type {(m: Move) => HTMLElement} */
