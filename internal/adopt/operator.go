@@ -117,7 +117,7 @@ func (j *operatorJob) judge(ctx context.Context, m *operator.Manifests) error {
 		return !i.Adopted && i.Resource.Doc.Exists() && slices.Contains(j.Include, i.Part)
 	}
 	if left := xslices.Filter(j.Surroundings, wanted); len(left) > 0 {
-		j.Note(finding.New(finding.SurroundingsNotAdded, j.Cluster.Name(), "Its folder has no object for %s around it.", ui.Count(len(left), "resource")))
+		j.Note(finding.New(finding.SurroundingsNotAdded, j.Cluster.Name(), "The cluster's folder has no manifest for %s.", ui.Count(len(left), "related resource")))
 	}
 	j.NoteNew(m.Findings...)
 	j.Note(j.groupContents(ctx)...)
@@ -137,7 +137,8 @@ func (j *operatorJob) unchecked() finding.Finding {
 		return j.manifests.Unchecked()
 	}
 	return finding.New(finding.ManagerUnread, j.Cluster.Name(),
-		"It is not known whether the namespace protects the cluster and holds no other, and whether the first stage has finished: %v.", j.unreached)
+		"The management cluster could not be read, so akshift did not check that the namespace protects this cluster, "+
+			"that it contains no other cluster, or that stage one has finished: %v.", j.unreached)
 }
 
 // chooseOwned lists what CAPZ is to own besides the cluster.
@@ -186,12 +187,12 @@ func (j *operatorJob) groupContents(ctx context.Context) finding.List {
 		ids, err = j.Azure.Contents(ctx, group)
 	}
 	if err != nil {
-		return finding.List{finding.New(finding.ValueUnknown, group.Name(), "What else is in the group is not known: %v.", err).
-			Fix("Read the cluster from Azure with the Reader role on its group, or leave --own group out.")}
+		return finding.List{finding.New(finding.ValueUnknown, group.Name(), "The other resources in this resource group could not be listed: %v.", err).
+			Fix("Read the cluster from Azure with the Reader role on its resource group, or remove --own group.")}
 	}
 	names := xslices.Map(slices.DeleteFunc(ids, j.Cluster.ID().Equal), func(id aks.ID) string { return string(id.Kind()) + "/" + id.Name() })
-	return finding.List{finding.New(finding.LegacyOwns, group.Name(), "Besides the cluster, deleting the Cluster would delete %s.",
-		cmp.Or(strings.Join(names, ", "), "the group, which holds nothing else"))}
+	return finding.List{finding.New(finding.LegacyOwns, group.Name(), "Deleting the Cluster object would delete the AKS cluster and also %s.",
+		cmp.Or(strings.Join(names, ", "), "the resource group, which contains nothing else"))}
 }
 
 // apply has the operator observe the cluster and then, if asked, manage it as it now is.

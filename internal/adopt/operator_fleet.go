@@ -97,7 +97,7 @@ func (j *operatorJob) addTo(ctx context.Context, tree *operator.Tree) (path stri
 		tree.Keep(j.Cluster)
 	}
 	if place != "" && !j.Force {
-		j.Note(finding.New(finding.AlreadyInFolder, j.Cluster.Name(), "It is in %s.", place))
+		j.Note(finding.New(finding.AlreadyInFolder, j.Cluster.Name(), "The cluster's manifests are already in %s.", place))
 		return filepath.Dir(place), nil, j.judge(ctx, folder.Manifests(j.Cluster, j.opts))
 	}
 	j.Note(folder.Unrendered()...)
@@ -110,7 +110,8 @@ func (j *operatorJob) addTo(ctx context.Context, tree *operator.Tree) (path stri
 // join returns the code that adds one cluster to the folder of a fleet.
 func (j *operatorJob) join(ctx context.Context, folder *operator.Folder) (Code, error) {
 	if j.Apply || j.Name != "" {
-		return Code{}, fmt.Errorf("%s holds a fleet, whose clusters take neither --apply nor --name: leave those out, or choose another --dir", j.Dir)
+		return Code{}, fmt.Errorf("%s contains a fleet, and --apply and --name cannot be used for a cluster of a fleet: "+
+			"remove those flags, or choose another --dir", j.Dir)
 	}
 	if j.opts.Manage {
 		j.noteAbsence()
@@ -133,7 +134,7 @@ func (j *operatorJob) join(ctx context.Context, folder *operator.Folder) (Code, 
 // noteAbsence blocks the second stage of a cluster that the tree lacks.
 func (j *operatorJob) noteAbsence() {
 	j.Note(j.opts.Folder.Unrendered()...)
-	j.Note(finding.New(finding.NotInFolder, j.Cluster.Name(), "Nothing that %s renders stands for %s.", j.Dir, j.ID.Short()))
+	j.Note(finding.New(finding.NotInFolder, j.Cluster.Name(), "The manifests rendered from %s do not describe %s.", j.Dir, j.ID.Short()))
 }
 
 // liftTree edits the folder to the second stage. A cluster that is not in it yet may not skip the first.
@@ -180,8 +181,9 @@ func sharedCredentials(jobs []*operatorJob) (found finding.List) {
 			}
 		}
 		if len(subscriptions) > 1 {
-			f := finding.New(finding.CredentialMissing, credential, "It can be for one subscription only, and its clusters are in %s.", strings.Join(subscriptions, ", "))
-			found.Add(f.Soften().Fix("Adopt each subscription by itself into the same --dir, with --subscription and a --credential-secret of its own."))
+			f := finding.New(finding.CredentialMissing, credential, "A credential is valid for one subscription only, "+
+				"but the clusters that use this one are in %s.", strings.Join(subscriptions, ", "))
+			found.Add(f.Soften().Fix("Adopt each subscription separately into the same --dir, with --subscription and its own --credential-secret."))
 		}
 	}
 	return found

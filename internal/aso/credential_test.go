@@ -14,7 +14,7 @@ func TestCredentialFault(t *testing.T) {
 		{NamespaceCredential, "S", "t", "c", ""},
 		{NamespaceCredential, "s\n", "t", "c", `"s\n"`},
 		{NamespaceCredential, "s", "t\n", "c", "white space"},
-		{NamespaceCredential, "s", "t", "", "lacks AZURE_CLIENT_ID"},
+		{NamespaceCredential, "s", "t", "", "has no value for AZURE_CLIENT_ID"},
 		{Settings, "s", "", "", ""},
 	} {
 		secret := kube.New(kube.Secret.In("default", tc.name))

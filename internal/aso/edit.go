@@ -81,13 +81,13 @@ func (c *Copier) Copy(setting jsondoc.Path) error {
 	loss, lost := xslices.Find(c.losses, func(l Loss) bool { return !l.Default && (l.Path.HasPrefix(setting) || setting.HasPrefix(l.Path)) })
 	switch {
 	case lost && loss.Reason == Redacted:
-		return errors.New("its value holds a secret, which akshift does not write")
+		return errors.New("its value contains a secret, which akshift does not write to files")
 	case lost && loss.Reason == NoSpelling:
-		return fmt.Errorf("%s has no value %s for it", version, loss.Value)
+		return fmt.Errorf("API version %s has no enum value %s for this setting", version, loss.Value)
 	case lost && !value.Exists():
-		return fmt.Errorf("%s has no field for it", version)
+		return fmt.Errorf("API version %s has no field for this setting", version)
 	case !KindOf(c.Object).Knows(version) && value.Exists() && !inEveryVersion(field) && !c.Object.At(field).Exists():
-		return fmt.Errorf("akshift has no schema of %s, which may lack the field", version)
+		return fmt.Errorf("akshift has no schema for API version %s, so it cannot tell whether the field exists", version)
 	}
 	if value.Type() == jsondoc.TypeArray && !slices.Contains(ordered, field[len(field)-1]) {
 		value = inOrderOf(c.Object.At(field), value)

@@ -20,30 +20,33 @@ func LossFindings(losses []Loss, version string) (found finding.List) {
 			defaults = append(defaults, l.Property)
 			continue
 		case l.Reason == Redacted:
-			f = finding.New(finding.SettingRedacted, name, "%s holds a secret, and is left out.", l.Property)
+			f = finding.New(finding.SettingRedacted, name, "%s contains a secret, so it is left out of the manifest.", l.Property)
 		case l.Reason == NoSpelling:
-			f = finding.New(finding.NoSpelling, name, "%s has no value %s for %s.", version, l.Value, l.Property)
+			f = finding.New(finding.NoSpelling, name, "API version %s has no enum value %s for %s.", version, l.Value, l.Property)
 		default:
-			f = finding.New(finding.SettingNotExpressed, name, "%s has no field for %s, which is %s.", version, l.Property, l.Value)
+			f = finding.New(finding.SettingNotExpressed, name, "API version %s has no field for %s, which is %s on the cluster.", version, l.Property, l.Value)
 		}
 		switch i := slices.IndexFunc(Versions, func(v string) bool { return slices.Contains(l.Elsewhere, v) }); {
 		case i >= 0:
 			f = f.Fix("%s", UseVersion(Versions[i]))
 		case len(l.Elsewhere) > 0:
-			f = f.Fix("Only %s has it, which akshift does not write. Keep the cluster on skip, or adopt it into Terraform.", strings.Join(l.Elsewhere, " and "))
+			f = f.Fix("Only API version %s supports this setting, and akshift does not write that version. "+
+				"Keep the cluster's reconcile policy on skip, or adopt the cluster into Terraform.", strings.Join(l.Elsewhere, " and "))
 		case l.Reason != Redacted:
-			f = f.Fix("No version of the operator's API has it. Keep the cluster on skip, or turn the feature off.")
+			f = f.Fix("No ASO API version supports this setting. Keep the cluster's reconcile policy on skip, or turn the feature off.")
 		}
 		found.Add(f)
 	}
 	if len(defaults) > 0 {
-		found.Add(finding.New(finding.DefaultNotExpressed, version, "These hold their defaults, and are left out: %s.", strings.Join(xslices.Unique(defaults), ", ")))
+		found.Add(finding.New(finding.DefaultNotExpressed, version, "These settings have their default values, and are left out: %s.", strings.Join(xslices.Unique(defaults), ", ")))
 	}
 	return found
 }
 
 // UseVersion is the remedy for a setting that another version has.
-func UseVersion(version string) string { return "Pass --aso-version " + version + ", which has it." }
+func UseVersion(version string) string {
+	return "Pass --aso-version " + version + ", which supports this setting."
+}
 
 // Harden makes blockers of the findings that are harmless only while on skip.
 func Harden(findings finding.List) finding.List {
@@ -61,11 +64,12 @@ func unreadFindings(c *aks.Cluster) (found finding.List) {
 		part    aks.Part
 		message string
 	}{
-		{aks.PartGroup, "The resource group was not read. Its object has the cluster's location and no tags, which is harmless on skip."},
-		{aks.PartMaintenance, "Maintenance windows were not read. Any that exist are left alone."},
-		{aks.PartExtensions, "Extensions were not read. Any that exist are left alone."},
-		{aks.PartTrustedAccess, "Trusted access bindings were not read. Any that exist are left alone."},
-		{aks.PartFleet, "Fleet membership was not read. If there is one, it is left alone."},
+		{aks.PartGroup, "The resource group was not read. Its ResourceGroup object gets the cluster's location and no tags, " +
+			"which is harmless while its reconcile policy is skip."},
+		{aks.PartMaintenance, "Maintenance windows were not read. Any that exist are not adopted, and stay as they are."},
+		{aks.PartExtensions, "Extensions were not read. Any that exist are not adopted, and stay as they are."},
+		{aks.PartTrustedAccess, "Trusted access bindings were not read. Any that exist are not adopted, and stay as they are."},
+		{aks.PartFleet, "Fleet membership was not read. If the cluster is a fleet member, the membership is not adopted, and stays as it is."},
 	} {
 		if !c.Knows(p.part) {
 			found.Add(surroundings.Unread(c, p.part, p.message))
@@ -77,7 +81,7 @@ func unreadFindings(c *aks.Cluster) (found finding.List) {
 		}
 	}
 	if c.Doc.Get("location").Text() == "" {
-		found.Add(finding.New(finding.DocumentIncomplete, c.Name(), "The document has no location."))
+		found.Add(finding.New(finding.DocumentIncomplete, c.Name(), "The cluster's JSON has no location."))
 	}
 	return found
 }

@@ -25,7 +25,7 @@ func Unready(o kube.Object) string {
 	case !o.Exists():
 		return "it does not exist yet"
 	case !ready.Exists(), seen.Exists() && seen.Int() < o.Get("metadata.generation").Int():
-		return "the operator has not looked at it yet"
+		return "the operator has not reconciled it yet"
 	case o.Is("Ready"):
 		return ""
 	}
@@ -53,14 +53,14 @@ const (
 func CredentialFault(secret kube.Object, subscription string) string {
 	// ASO takes each value byte for byte, with any newline.
 	if has := secret.Data(SubscriptionKey); !strings.EqualFold(has, subscription) {
-		return fmt.Sprintf("Its subscription is %q, and the cluster's is %s.", has, subscription)
+		return fmt.Sprintf("The Secret is for subscription %q, but the cluster is in subscription %s.", has, subscription)
 	}
 	for _, key := range []string{"AZURE_TENANT_ID", "AZURE_CLIENT_ID"} {
 		switch value := secret.Data(key); {
 		case value != strings.TrimSpace(value):
-			return "Its " + key + " starts or ends with white space."
+			return "The Secret's value for " + key + " starts or ends with white space."
 		case value == "" && secret.Name() != Settings: // The operator's own may be a managed identity.
-			return "It lacks " + key + "."
+			return "The Secret has no value for " + key + "."
 		}
 	}
 	return ""

@@ -76,7 +76,7 @@ func (k *Kind) Request(o kube.Object) Request {
 	}
 	for _, name := range o.Get("spec.operatorSpec").Keys() {
 		if !slices.Contains(operatorFields, name) {
-			c.fault(jsondoc.Path{"spec", "operatorSpec", name}, "", "operatorSpec has only %s", strings.Join(operatorFields, ", "))
+			c.fault(jsondoc.Path{"spec", "operatorSpec", name}, "", "operatorSpec allows only the fields %s", strings.Join(operatorFields, ", "))
 		}
 	}
 	c.checkReference(jsondoc.Split("spec.owner"), o.Get("spec.owner"))
@@ -110,7 +110,7 @@ func (c *toARM) fault(from jsondoc.Path, cure, format string, args ...any) {
 func (c *toARM) checkReference(from jsondoc.Path, v jsondoc.Value) {
 	given := func(key string) bool { return v.Field(key).Text() != "" }
 	if given("armId") && slices.ContainsFunc([]string{"group", "kind", "name"}, given) {
-		c.fault(from, "only one of the two", "It has both an armId and the name of an object")
+		c.fault(from, "only one of the two", "The reference has both an armId and the name of an object")
 	}
 }
 
@@ -136,7 +136,7 @@ var jsonTypes = map[string]jsondoc.Type{
 }
 
 var typeNames = map[jsondoc.Type]string{
-	jsondoc.TypeString: "text", jsondoc.TypeBool: "true or false", jsondoc.TypeNumber: "a number", jsondoc.TypeArray: "a list", jsondoc.TypeObject: "a mapping",
+	jsondoc.TypeString: "a string", jsondoc.TypeBool: "true or false", jsondoc.TypeNumber: "a number", jsondoc.TypeArray: "a list", jsondoc.TypeObject: "a mapping",
 }
 
 func (c *toARM) value(f *field, from, to jsondoc.Path, v jsondoc.Value) jsondoc.Value {
@@ -149,10 +149,10 @@ func (c *toARM) value(f *field, from, to jsondoc.Path, v jsondoc.Value) jsondoc.
 		c.Unknown = append(c.Unknown, to)
 		return jsondoc.Value{}
 	case v.Type() != want && want == jsondoc.TypeString && v.Len() == 0:
-		c.fault(from, "it in quotes", "It must be text") // The value may be a secret.
+		c.fault(from, "the value in quotes", "The value must be a string") // The value may be a secret.
 		return jsondoc.String(v.Text())
 	case v.Type() != want:
-		c.fault(from, "", "It must be %s", typeNames[want])
+		c.fault(from, "", "The value must be %s", typeNames[want])
 		c.Unknown = append(c.Unknown, to)
 		return jsondoc.Value{}
 	case f.typ == typeReference:

@@ -46,8 +46,8 @@ func (g *generator) surround() {
 	}
 	if len(g.Around) > 0 {
 		groups := xslices.Unique(xslices.Map(g.Around, func(o kube.Object) string { return o.Ref().Group() }))
-		g.Findings.Add(finding.New(finding.SurroundingsObserved, g.cluster.Name(), "The operator only reads the %s around the cluster. "+
-			"It needs the definitions of %s.", ui.Count(len(g.Around), "object"), strings.Join(groups, ", ")))
+		g.Findings.Add(finding.New(finding.SurroundingsObserved, g.cluster.Name(), "The operator only reads the %s for the cluster's related "+
+			"resources. It needs the CRDs of %s.", ui.Count(len(g.Around), "object"), strings.Join(groups, ", ")))
 	}
 }
 
@@ -66,10 +66,10 @@ func (g *generator) addSurrounding(item *surroundings.Item) {
 	o, losses := g.describe(kind, g.childName(kind, item.Name, item.ID.Key()), r, reference(item.ID.Parent()))
 	lost := xslices.Map(xslices.Filter(losses, func(l Loss) bool { return !l.Default }), func(l Loss) string { return l.Property })
 	if kind == Flux && hasOwnCredential(r) {
-		lost = append(lost, "the credential of its source, which Azure never returns")
+		lost = append(lost, "the credential for its source, which Azure never returns")
 	}
 	if len(lost) > 0 {
-		g.Findings.Add(finding.New(finding.SurroundingIncomplete, o.Ref().String(), "Its spec lacks %s.", strings.Join(lost, ", ")))
+		g.Findings.Add(finding.New(finding.SurroundingIncomplete, o.Ref().String(), "The object's spec leaves out %s.", strings.Join(lost, ", ")))
 	}
 	g.Around = append(g.Around, o)
 	item.Adopt(o.Ref().String())
@@ -85,7 +85,7 @@ func hasOwnCredential(r aks.Resource) bool {
 // obstacle says why there can be no object for a resource around the cluster, or returns "".
 func (g *generator) obstacle(kind *Kind, id aks.ID) string {
 	if !id.Within(g.cluster.ID().SubscriptionID()) {
-		return "it is in another subscription, and the operator's credential is for one"
+		return "it is in another subscription, and the operator's credential is valid for one subscription only"
 	}
 	return g.Without[kind]
 }

@@ -99,13 +99,14 @@ func (x *Index) written(o manifest.Object) Resource {
 		m.Owned = x.adopted.Find(manifest.Name{Namespace: o.Namespace(), Name: o.Name()}, o).Exists()
 	case !adopted(o):
 	case !o.Get("spec.owner.name").Exists():
-		m.refuse(o, "spec.owner", "CAPZ adopts only an object whose owner is given by name, and leaves a half-made Cluster otherwise.")
+		m.refuse(o, "spec.owner", "CAPZ can adopt an object only if its owner is given by name. Otherwise CAPZ leaves an incomplete Cluster object behind.")
 	case kind == aso.Pool && !o.Get("spec.count").Exists() && x.sendsCount(o, manifest.Object{}):
 		m.Object.Object, m.CountDefaulted = o.Set("spec.count", jsondoc.Int(1)), true
 	}
 	if adopted(o) && (kind == aso.Cluster || kind == aso.Pool) && !slices.Contains(Versions, o.Ref().Version()) {
-		m.Findings.Add(o.Finding(finding.SettingOmitted, "apiVersion", "CAPZ rewrites this object as %s, without the fields that this lacks.", aso.DefaultVersion).
-			Fix("Write it in that version."))
+		m.Findings.Add(o.Finding(finding.SettingOmitted, "apiVersion", "CAPZ rewrites this object in API version %s, "+
+			"and drops the fields which that version lacks.", aso.DefaultVersion).
+			Fix("Write the object in that API version."))
 	}
 	return m
 }
@@ -136,10 +137,11 @@ func (x *Index) embedded(by manifest.Object) (all []Resource) {
 			m.mutatePool(machinePool, x.sendsCount(o, machinePool))
 		}
 		if (kind == aso.Cluster || kind == aso.Pool) && o.Ref().Version() == aso.NewestVersion {
-			m.refuse(o, "apiVersion", "No release of CAPZ can embed a %s of %s.", kind.Name, aso.NewestVersion)
+			m.refuse(o, "apiVersion", "No CAPZ release can embed a %s in API version %s.", kind.Name, aso.NewestVersion)
 		}
 		if policy := aso.Policy(o.Annotation(aso.PolicyAnnotation)); policy == aso.Detach || policy == aso.Manage {
-			m.Findings.Add(o.Finding(finding.NamespacePolicy, "metadata.annotations", "With %s on this object, the Cluster cannot be paused or moved.", policy).
+			m.Findings.Add(o.Finding(finding.NamespacePolicy, "metadata.annotations", "With the reconcile policy %s on this object, "+
+				"the Cluster cannot be paused or moved.", policy).
 				Soften().Fix("Put the annotation on the Namespace instead."))
 		}
 		all = append(all, m)
@@ -152,7 +154,7 @@ func (m *Resource) mutate(field string, v jsondoc.Value, from manifest.Object, f
 	switch own := m.Get(field); {
 	case !v.Exists():
 	case own.Exists() && own.Text() != v.Text():
-		m.refuse(m.Object, field, "%s is %s, and CAPZ sets it to %s from %s of the %s.", field, own, v, fromField, from.Kind())
+		m.refuse(m.Object, field, "%s is %s, but CAPZ sets it to %s from %s of the %s.", field, own, v, fromField, from.Kind())
 	default:
 		m.Object = m.Take(field, v, from, fromField)
 	}
@@ -171,14 +173,16 @@ func (m *Resource) mutateCluster(cluster manifest.Object) {
 	m.mutate("spec.kubernetesVersion", bareVersion(m.By.Get("spec.version")), m.By, "spec.version")
 	m.mutateRanges(cluster)
 	if m.Get("spec.agentPoolProfiles").Exists() {
-		m.refuse(m.Object, "spec.agentPoolProfiles", "CAPZ takes the pools from its MachinePools, and refuses embedded ones.")
+		m.refuse(m.Object, "spec.agentPoolProfiles", "CAPZ takes node pools from MachinePool objects, and rejects a ManagedCluster that has agentPoolProfiles.")
 	}
 	switch name := m.Get(userCredentials + ".name").Text(); {
 	case !m.Get("spec.disableLocalAccounts").True():
 	case name == "" || name == cluster.Name()+"-kubeconfig":
-		m.refuse(m.Object, userCredentials, "With local accounts off, CAPZ needs %s, in another Secret than the Cluster's own kubeconfig.", userCredentials)
+		m.refuse(m.Object, userCredentials, "Local accounts are disabled, so CAPZ needs %s. "+
+			"It must name a Secret other than the Cluster's own kubeconfig Secret.", userCredentials)
 	case m.Get(adminCredentials).Exists():
-		m.refuse(m.Object, adminCredentials, "CAPZ takes adminCredentials before userCredentials, and with local accounts off there are none.")
+		m.refuse(m.Object, adminCredentials, "CAPZ prefers adminCredentials to userCredentials, "+
+			"but a cluster with local accounts disabled has no admin credentials.")
 	}
 }
 
@@ -187,19 +191,20 @@ var fullVersion = lazyregexp.New(`^v?\d+\.\d+\.\d+`)
 // mutatePool gives a pool the version and, if it sends one, the count of its MachinePool.
 func (m *Resource) mutatePool(machinePool manifest.Object, sendsCount bool) {
 	if !machinePool.Exists() {
-		m.Findings.Add(m.By.Finding(finding.ValueUnknown, "metadata.name", "No MachinePool here refers to this object, so its count and version are not known.").
-			Fix("Verify it together with its MachinePool."))
+		m.Findings.Add(m.By.Finding(finding.ValueUnknown, "metadata.name", "No MachinePool in the manifests refers to this object, "+
+			"so its node count and Kubernetes version are not known.").
+			Fix("Verify this object together with its MachinePool."))
 		return
 	}
 	if version := machinePool.Get(poolVersion).Text(); version != "" && !fullVersion.MatchString(version) {
-		m.refuse(machinePool, poolVersion, "Cluster API takes only a full version, and this is %s.", version)
+		m.refuse(machinePool, poolVersion, "Cluster API requires a full version (vX.Y.Z), but the version is %s.", version)
 	}
 	m.mutate("spec.orchestratorVersion", bareVersion(machinePool.Get(poolVersion)), machinePool, poolVersion)
 
 	replicas := machinePool.Get("spec.replicas")
 	switch scaler := machinePool.Annotation(scalerAnnotation); {
 	case scaler != "" && scaler != "aks" && m.By.IsA(Pool) && m.Get("spec.enableAutoScaling").True():
-		m.refuse(machinePool, "metadata.annotations", "The pool is autoscaled by AKS, and %s names %s.", scalerAnnotation, scaler)
+		m.refuse(machinePool, "metadata.annotations", "AKS autoscales this node pool, but the annotation %s names another autoscaler, %s.", scalerAnnotation, scaler)
 	case !sendsCount:
 	case replicas.Exists():
 		m.mutate("spec.count", replicas, machinePool, "spec.replicas")

@@ -103,7 +103,7 @@ func TestClusterMutator(t *testing.T) {
 
 		"no local accounts":          {set: fields{noAccounts: "true", credentials: "{userCredentials: {name: shop-user}}"}},
 		"nor a user's kubeconfig":    {set: fields{noAccounts: "true"}, code: refused, words: "userCredentials"},
-		"or one in CAPZ's Secret":    {set: fields{noAccounts: "true", credentials: "{userCredentials: {name: shop-kubeconfig}}"}, code: refused, words: "another Secret"},
+		"or one in CAPZ's Secret":    {set: fields{noAccounts: "true", credentials: "{userCredentials: {name: shop-kubeconfig}}"}, code: refused, words: "a Secret other than"},
 		"or an admin's as well":      {set: fields{noAccounts: "true", credentials: "{userCredentials: {name: u}, adminCredentials: {name: a}}"}, code: refused, words: "adminCredentials"},
 		"a version that CAPZ lacks":  {set: fields{inPlane + "apiVersion": "containerservice.azure.com/v20260501"}, code: refused, words: "v20260501"},
 		"an older version":           {set: fields{inPlane + "apiVersion": "containerservice.azure.com/v1api20240901"}},
@@ -134,7 +134,7 @@ func TestPoolMutator(t *testing.T) {
 		"fixed, after skip":              {set: fields{policy: skip}, want: fields{count: "3"}},
 		"scaled by another":              {set: fields{scaler: "{" + scalerKey + ": other}", policy: skip}, want: fields{count: "null"}},
 		"no longer scaled by AKS":        {set: fields{scaler: "{" + scalerKey + ": aks}", policy: skip}, want: fields{count: "3"}},
-		"scaled by AKS and another":      {set: fields{scaler: "{" + scalerKey + ": other}", autoscaled: "true"}, code: refused, words: "autoscaled"},
+		"scaled by AKS and another":      {set: fields{scaler: "{" + scalerKey + ": other}", autoscaled: "true"}, code: refused, words: "AKS autoscales"},
 
 		"a full version":  {set: fields{version: "v1.34.2"}, want: fields{pool + "orchestratorVersion": "1.34.2"}},
 		"a minor version": {set: fields{version: "v1.34"}, code: refused, words: "full version"},

@@ -21,14 +21,14 @@ func TestLegacyObjectsAgainstTheLiveCluster(t *testing.T) {
 		"the key, byte for byte":      {key, fields{plane + "sshPublicKey": "c3NoLXJzYSBBQQo="}, "", ""},
 		"the key without its newline": {key, fields{plane + "sshPublicKey": "c3NoLXJzYSBBQQ=="}, mismatch, "sshPublicKey"},
 		"no key":                      {key, nil, "", ""},
-		"a random key":                {key, fields{plane + "sshPublicKey": `""`}, mismatch, "If it is new"},
+		"a random key":                {key, fields{plane + "sshPublicKey": `""`}, mismatch, "If the object is new"},
 
 		"no pod range":    {testenv.Edits{"networkProfile.podCidr": `"10.99.0.0/16"`}, nil, mismatch, "pods.cidrBlocks"},
 		"the usual range": {testenv.Edits{"networkProfile.podCidr": `"10.244.0.0/16"`}, nil, "", ""},
 		"no Cluster":      {nil, fields{"Cluster": ""}, finding.ValueUnknown, "services.cidrBlocks"},
-		"no network":      {nil, fields{plane + "virtualNetwork": "null"}, mismatch, "virtualNetworks/shop/subnets/shop, which CAPZ makes"},
-		"a default range": {nil, fields{plane + "virtualNetwork.cidrBlock": "null"}, mismatch, "10.0.0.0/8, and own has 10.224.0.0/12"},
-		"AKS's network":   {testenv.Edits{"nodeResourceGroup": `"rg"`}, nil, finding.LegacyUnsupported, "AKS made"},
+		"no network":      {nil, fields{plane + "virtualNetwork": "null"}, mismatch, "virtualNetworks/shop/subnets/shop, which CAPZ creates"},
+		"a default range": {nil, fields{plane + "virtualNetwork.cidrBlock": "null"}, mismatch, "10.0.0.0/8, but own has 10.224.0.0/12"},
+		"AKS's network":   {testenv.Edits{"nodeResourceGroup": `"rg"`}, nil, finding.LegacyUnsupported, "that AKS created"},
 		"no tags yet":     {testenv.Edits{"/tags": `{"Name": "shop"}`}, nil, finding.LegacyTagsPending, ownerTag},
 
 		"another cluster's objects": {key, fields{plane + "resourceGroupName": "other"}, "", ""},
@@ -72,7 +72,7 @@ func TestLegacyOwnsWhatHasItsTag(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			found := findings(graph(t, "legacy", tc.set).Expand(tc.live))
 			rest := slices.DeleteFunc(slices.Clone(found), func(f finding.Finding) bool { return f.Code == finding.GroupDeleted })
-			expect(t, "goes with the Cluster", len(rest) < len(found), tc.deleted)
+			expect(t, "deleting the Cluster object deletes it too", len(rest) < len(found), tc.deleted)
 			if tc.lost == "" {
 				expectFinding(t, rest, "", "")
 			} else {

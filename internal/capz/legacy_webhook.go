@@ -50,20 +50,20 @@ func (l legacyCluster) refusals() finding.List {
 		{reserved(l.Name()), "metadata.name", "a name with microsoft or windows in it"},
 		{!fullVersion.MatchString(l.text("version", "")), "spec.version", "a version that is not vX.Y.Z"},
 		{badPrefix(l.text("dnsPrefix", l.Name())), "spec.dnsPrefix", "a DNS prefix that is not 2 to 54 letters, digits and inner hyphens"},
-		{!strings.HasSuffix(l.text("dnsServiceIP", ".10"), ".10"), "spec.dnsServiceIP", "a DNS address that does not end in .10"},
-		{l.capi.Exists() && has("dnsServiceIP") && services.Len() == 0, "spec.dnsServiceIP", "a DNS address with no service range in the Cluster"},
-		{outside(l.text("dnsServiceIP", ""), services.Get("0").Text()), "spec.dnsServiceIP", "a DNS address outside the service range"},
-		{l.capi.Get(podBlocks).Len() > 1 || services.Len() > 1, "spec", "a Cluster with two pod or service ranges"},
+		{!strings.HasSuffix(l.text("dnsServiceIP", ".10"), ".10"), "spec.dnsServiceIP", "a dnsServiceIP that does not end in .10"},
+		{l.capi.Exists() && has("dnsServiceIP") && services.Len() == 0, "spec.dnsServiceIP", "a dnsServiceIP when the Cluster has no service CIDR"},
+		{outside(l.text("dnsServiceIP", ""), services.Get("0").Text()), "spec.dnsServiceIP", "a dnsServiceIP outside the service CIDR"},
+		{l.capi.Get(podBlocks).Len() > 1 || services.Len() > 1, "spec", "a Cluster with more than one pod CIDR or service CIDR"},
 		{outside(subnet, vnet), "spec.virtualNetwork", "a subnet outside the network's cidrBlock"},
 		{is("networkDataplane", "cilium") && !is("networkPluginMode", "overlay"), "spec.networkDataplane", "Cilium without overlay"},
-		{has("networkDataplane") && is("networkDataplane", "cilium") != is("networkPolicy", "cilium"), "spec.networkPolicy", "Cilium as only one of data plane and policy"},
+		{has("networkDataplane") && is("networkDataplane", "cilium") != is("networkPolicy", "cilium"), "spec.networkPolicy", "Cilium in only one of networkDataplane and networkPolicy"},
 		{is("networkPlugin", "kubenet") && has("networkPluginMode"), "spec.networkPluginMode", "kubenet with overlay"},
 		{len(outbound) > 1, "spec.loadBalancerProfile", "more than one kind of outbound address"},
-		{badRanges(spec), "spec." + rangesField, "an authorized address that is not a range, such as one without /32"},
+		{badRanges(spec), "spec." + rangesField, "an authorized IP range that is not in CIDR notation, such as an address without /32"},
 		{badZone(spec), "spec." + zoneField, "a private DNS zone on a public cluster, or one that is not privatelink.REGION.azmk8s.io or below it"},
-		{is("identity.type", "UserAssigned") != has("identity.userAssignedIdentityResourceID"), "spec.identity", "the type UserAssigned without userAssignedIdentityResourceID, and that field without that type"},
+		{is("identity.type", "UserAssigned") != has("identity.userAssignedIdentityResourceID"), "spec.identity", "the identity type UserAssigned without userAssignedIdentityResourceID, or that field without that type"},
 		{has(kmsField) && !is("identity.type", "UserAssigned"), "spec.securityProfile", "KMS without a user-assigned identity"},
-		{badVault(spec), "spec.securityProfile", "private access to the key vault without the vault's ID, and that ID without private access"},
+		{badVault(spec), "spec.securityProfile", "private access to the key vault without the vault's ID, or that ID without private access"},
 		{has("securityProfile.workloadIdentity") && !is("oidcIssuerProfile.enabled", "true"), "spec.securityProfile", "workloadIdentity, even switched off, without the OIDC issuer"},
 		{has("disableLocalAccounts") && !has("aadProfile"), "spec.disableLocalAccounts", "disableLocalAccounts without aadProfile"},
 		{has("aadProfile") && spec.Get("aadProfile.adminGroupObjectIDs").Len() == 0, "spec.aadProfile", "any update while adminGroupObjectIDs is empty"},
@@ -77,14 +77,14 @@ func poolRefusals(o manifest.Object) finding.List {
 	windows, pods := spec.Get("osType").Is("Windows"), spec.Get("maxPods")
 	rules := []refusal{
 		{pods.Exists() && (pods.Int() < 10 || pods.Int() > 250), "spec.maxPods", "a maxPods outside 10 to 250"},
-		{windows && spec.Get("mode").Is("System"), "spec.osType", "a system pool on Windows"},
-		{windows && len(cmp.Or(spec.Get("name").Text(), o.Name())) > 6, "spec.name", "a Windows pool with a name of more than 6 characters"},
+		{windows && spec.Get("mode").Is("System"), "spec.osType", "a Windows system node pool"},
+		{windows && len(cmp.Or(spec.Get("name").Text(), o.Name())) > 6, "spec.name", "a Windows node pool with a name of more than 6 characters"},
 		{spec.Get("nodePublicIPPrefixID").Exists() && !spec.Get("enableNodePublicIP").True(), "spec.nodePublicIPPrefixID", "a public IP prefix without enableNodePublicIP"},
-		{badPeriod(spec), "spec.kubeletConfig.cpuCfsQuotaPeriod", "a quota period that is not in ms"},
+		{badPeriod(spec), "spec.kubeletConfig.cpuCfsQuotaPeriod", "a cpuCfsQuotaPeriod that is not in ms"},
 		{badSwap(spec), "spec.linuxOSConfig.swapFileSizeMB", "a swap file unless failSwapOn is false"},
 	}
 	for key := range spec.Get("nodeLabels").Fields() {
-		rules = append(rules, refusal{aks.SetByAKS(key), "spec.nodeLabels", "the label " + key + ", which is AKS's own"})
+		rules = append(rules, refusal{aks.SetByAKS(key), "spec.nodeLabels", "the label " + key + ", which is reserved for AKS"})
 	}
 	return refused(o, rules)
 }

@@ -84,11 +84,12 @@ func WithCredentials(c *aks.Cluster, o kube.Object) kube.Object {
 // Findings returns what the owner of a cluster must know on any route to CAPZ.
 func Findings(c *aks.Cluster) (found finding.List) {
 	if c.Property("disableLocalAccounts").True() {
-		found.Add(finding.New(finding.LocalAccountsOff, c.Name(), "Local accounts are off."))
+		found.Add(finding.New(finding.LocalAccountsOff, c.Name(), "Local accounts are disabled."))
 	}
 	for _, pool := range c.Pools() {
 		if pool.Property("type").Is("VirtualMachines") {
-			found.Add(finding.New(finding.PoolUnsupported, pool.Name(), "It is a VirtualMachines pool, and CAPZ would send it a count."))
+			found.Add(finding.New(finding.PoolUnsupported, pool.Name(), "This is a VirtualMachines node pool, which has no count field, "+
+				"but CAPZ would send one."))
 		}
 	}
 	return found

@@ -65,7 +65,7 @@ func TestOnlyAPoolThatWasOnSkipMayLackReplicas(t *testing.T) {
 
 func TestAVirtualMachinesPoolIsBlockedByName(t *testing.T) {
 	found := capz.Findings(testenv.Edit(shop(t), testenv.Edits{"agentPoolProfiles.1.type": `"VirtualMachines"`}))
-	expectFinding(t, found, finding.PoolUnsupported, "VirtualMachines pool")
+	expectFinding(t, found, finding.PoolUnsupported, "VirtualMachines node pool")
 	expect(t, "its subject", []string{found[0].Subject}, []string{"apps"})
 }
 

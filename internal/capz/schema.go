@@ -37,7 +37,7 @@ func MissingFields(o manifest.Object) (found finding.List) {
 			continue
 		}
 		if missing := slices.DeleteFunc(strings.Fields(fields), func(field string) bool { return o.Get(field).Exists() }); len(missing) > 0 {
-			found.Add(o.Finding(finding.ManifestRefused, missing[0], "Current releases refuse a new object without %s.", strings.Join(missing, " and ")).Soften())
+			found.Add(o.Finding(finding.ManifestRefused, missing[0], "Current releases of Cluster API and CAPZ reject a new object without %s.", strings.Join(missing, " and ")).Soften())
 		}
 	}
 	return found
@@ -57,7 +57,7 @@ func UnknownFields(o manifest.Object) (found finding.List) {
 			case child.Exists() && !legacyPaths().Has(known+".{}"):
 				place := o.Place(at.Join(step))
 				found.Add(o.Finding(finding.ManifestRefused, "", "%s: This API has no field %s.", at.Join(step), step).At(place.File, place.Line).
-					Fix("Correct it, or set it through a patch. The API server refuses it, or under Helm drops it."))
+					Fix("Correct the field, or set it through a patch. The API server rejects an unknown field, or drops it if Helm applies the object."))
 			}
 		}
 	}

@@ -18,9 +18,9 @@ func VersionFindings(o manifest.Object) finding.List {
 		return nil
 	case !embeds(o) && (version == "v1alpha3" || version == "v1alpha4"):
 		return finding.List{o.Finding(finding.VersionRemoved, "apiVersion", "Current releases of Cluster API and CAPZ do not serve %s.", version).
-			Fix("Move to %s. While you run older ones, pass --accept %s.", current, finding.VersionRemoved)}
+			Fix("Move to %s. While you still run older releases, pass --accept %s.", current, finding.VersionRemoved)}
 	default:
-		return finding.List{o.Finding(finding.InputUnread, "apiVersion", "No release that akshift knows has %s of %s.", version, o.Kind()).
+		return finding.List{o.Finding(finding.InputUnread, "apiVersion", "akshift knows of no release that has API version %s of %s.", version, o.Kind()).
 			Fix("Write %s, or upgrade akshift.", current)}
 	}
 }

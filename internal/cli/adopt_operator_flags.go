@@ -22,15 +22,18 @@ type operatorFlags struct {
 
 func (f *operatorFlags) declare(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.BoolVar(&f.Manage, "manage", false, "let the operator write, if that changes nothing; with --apply, or with --dir for GitOps")
-	flags.StringVarP(&f.Namespace, "namespace", "n", "", "the `NAMESPACE` of the objects; by default they name none, and go to that of the context")
-	flags.StringToStringVar(&f.Labels, "label", nil, "put a label on every object: `KEY=VALUE`; can be repeated")
+	flags.BoolVar(&f.Manage, "manage", false, "run stage two: let the operator write to Azure, provided that this changes nothing; needs --apply, "+
+		"or --dir for GitOps")
+	flags.StringVarP(&f.Namespace, "namespace", "n", "", "the `NAMESPACE` of the objects; by default the manifests have none, "+
+		"and the context's namespace applies")
+	flags.StringToStringVar(&f.Labels, "label", nil, "add a label to every object: `KEY=VALUE`; can be repeated")
 	flags.Lookup("label").DefValue = "" // Or help says "default []".
-	flags.StringVar(&f.Credential, "credential-secret", "", "the `SECRET` that the operator logs in with, by default aso-credential or its own")
-	flags.BoolVar(&f.OmitSecrets, "omit-secrets", false, "refer to no Secret for the passwords that Azure never returns")
-	oneOf(cmd, &f.Version, "aso-version", "the API `VERSION` of the objects, by default the first that is served", aso.Versions...)
+	flags.StringVar(&f.Credential, "credential-secret", "", "the `SECRET` with the operator's Azure credential; by default aso-credential, "+
+		"or else the operator's global credential")
+	flags.BoolVar(&f.OmitSecrets, "omit-secrets", false, "do not add Secret references for passwords, which Azure never returns")
+	oneOf(cmd, &f.Version, "aso-version", "the ASO API `VERSION` of the objects, by default the first that the management cluster serves", aso.Versions...)
 	flags.StringVar(&f.Login.ClientID, "client-id", "", "with capz-legacy, the client `ID` of CAPZ's workload identity")
-	flags.StringVar(&f.Login.TenantID, "tenant-id", "", "with capz-legacy, the tenant `ID` of that identity")
+	flags.StringVar(&f.Login.TenantID, "tenant-id", "", "with capz-legacy, the tenant `ID` of CAPZ's workload identity")
 	f.kube.declare(cmd, "the management cluster, by default the current one")
 	f.pace.declare(cmd, 2*time.Second, 10*time.Minute, "the operators")
 }
@@ -43,7 +46,7 @@ func (f *operatorFlags) check(o *adoptCommand) error {
 	legacy := f.Route.WritesAtOnce()
 	switch {
 	case f.Manage && legacy:
-		return usagef("the legacy API manages from the start: leave --manage out")
+		return usagef("capz-legacy has no read-only stage, and manages the cluster from the start: remove --manage")
 	case f.Manage && !o.consent.apply && o.opts.Dir == "":
 		return usagef("--manage needs --apply, or --dir for GitOps")
 	case f.Version != "" && !slices.Contains(f.Route.Versions, f.Version):
@@ -53,7 +56,7 @@ func (f *operatorFlags) check(o *adoptCommand) error {
 	}
 	errs := []error{
 		only(o.cmd, legacy, "--to capz-legacy", "client-id", "tenant-id", "own"),
-		only(o.cmd, !legacy, "the routes other than capz-legacy, whose login is --client-id", "credential-secret"),
+		only(o.cmd, !legacy, "targets other than capz-legacy, which logs in with --client-id", "credential-secret"),
 		kubeName("name", o.opts.Name, validation.IsDNS1123Label), kubeName("namespace", f.Namespace, validation.IsDNS1123Label),
 		kubeName("credential-secret", f.Credential, validation.IsDNS1123Subdomain), f.pace.check(),
 	}

@@ -8,8 +8,8 @@ import (
 )
 
 // notLiveVerified ends a second stage that has seen no live objects, or has gone past a finding.
-const notLiveVerified = "It sends the objects as the management cluster has them, which Flux or Argo CD may patch. " +
-	"To show that those change nothing takes --context, an applied first stage and no accepted finding."
+const notLiveVerified = "The operator reconciles the objects in the management cluster, which Flux or Argo CD may have patched. " +
+	"akshift can confirm that those change nothing only with --context, after stage one is applied, and with no accepted finding."
 
 // reportManifests also serves a target that adds nothing to the result.
 func (o *adoptCommand) reportManifests(w *ui.Writer, r adopt.Result) {
@@ -22,18 +22,18 @@ func (o *adoptCommand) reportManifests(w *ui.Writer, r adopt.Result) {
 	w.Findings(r.Findings)
 	switch done := r.Findings.Err() == nil; {
 	case !done && r.Applied:
-		w.Heading("The objects are applied, and the handover is not finished. Run the same command to go on.")
+		w.Heading("The objects are applied, but the adoption is not finished. Run the same command again to continue.")
 	case !done:
 		w.Heading("Nothing was written.")
 	case r.Applied && details.Managed:
 		w.Heading("%s is now managed from the management cluster.", name)
 	case r.Applied:
-		w.Heading("The operator now observes %s, and writes nothing. Next: run the same command with --manage.", name)
+		w.Heading("The operator now reads %s, and does not write to it. Next: run the same command with --manage.", name)
 	case o.operator.Manage && !r.LiveVerified():
-		w.Heading("Next: commit the files. The operator writes once they are applied.")
+		w.Heading("Next: commit the files. Once they are applied, the operator starts writing to Azure.")
 		w.Prose("", notLiveVerified)
 	case o.operator.Manage:
-		w.Heading("Next: commit the files. The operator writes once they are applied, and the cluster stays as it is.")
+		w.Heading("Next: commit the files. Once they are applied, the operator starts writing to Azure, and the cluster stays as it is.")
 	case details.InTree:
 		o.nextForTree(w)
 	case o.opts.Dir != "":

@@ -30,36 +30,40 @@ func newVerify(a *app) *cobra.Command {
 	o := &verifyCommand{command: command{app: a}, failOn: aks.Reimages}
 	o.cmd = &cobra.Command{
 		Use:   "verify [CLUSTER PATH...]",
-		Short: "Say what a Terraform plan or manifests would do to a running cluster",
-		Long: `Put each change on one scale: none, in-place, reimages, rebuilds, irreversible,
-rejected, replaces. The exit code is 1 from --fail-on up, and for accidents such as
-tags wiped by omission. It is 3 if a change cannot be classified, or a part of the
-input cannot be read.
+		Short: "Show what a Terraform plan or manifests would do to a running cluster",
+		Long: `Classify each change by its impact. From least to most disruptive, the impacts are
+none, in-place, reimages, rebuilds, irreversible, rejected and replaces.
 
-Give a CLUSTER and its manifests, --manifests for every cluster in them, or --plan,
-which needs no login. Manifests are those of Azure Service Operator or Cluster API,
-in files, in folders or on standard input. They are read as they are deployed:
-through kustomize, with the patches and variables of Flux.`,
+The exit code is 1 if a change has the --fail-on impact or a worse one, or looks like
+an accident, such as tags that are removed because they were omitted. It is 3 if a
+change cannot be classified, or part of the input cannot be read. Otherwise it is 0.
+
+Pass a CLUSTER and its manifests to check one cluster, --manifests to check every
+cluster that the manifests describe, or --plan to check a Terraform plan, which needs
+no Azure login. Manifests are Azure Service Operator or Cluster API objects, in files,
+in folders or on standard input. akshift renders them as they are deployed: with
+kustomize, and with Flux's patches and variables.`,
 		Example: `  terraform plan -out=plan && akshift verify --plan plan
 
-  # One cluster, and what the change removes
+  # Check one cluster, including the objects that the change removes
   akshift verify rg-payments-prod/payments-prod clusters/payments --base origin/main
 
-  # Every cluster of a repository. Upgrades may pass
+  # Check every cluster in a repository, and allow Kubernetes upgrades
   akshift verify --manifests . --base origin/main \
     --accept change-irreversible:kubernetesVersion,change-reimages:orchestratorVersion
 
-  # For a comment on a pull request
+  # Write a comment for a pull request
   akshift verify --plan plan.json -o markdown`,
 		RunE: a.runs(o.run),
 	}
 	flags := o.cmd.Flags()
-	flags.StringVar(&o.plan, "plan", "", "the `FILE` of a plan, in JSON or as plan -out saves it")
-	flags.StringVar(&o.dir, "terraform", "", "the `FOLDER` in which a saved plan was made, by default its own or this one")
-	flags.StringArrayVar(&o.manifests, "manifests", nil, "judge every cluster in the manifests at this `PATH`, and at those that follow")
+	flags.StringVar(&o.plan, "plan", "", "the plan `FILE`: the output of terraform show -json, or a saved plan from terraform plan -out")
+	flags.StringVar(&o.dir, "terraform", "", "the `FOLDER` in which a saved plan was made; by default the plan's folder if it is initialized, "+
+		"or else the current one")
+	flags.StringArrayVar(&o.manifests, "manifests", nil, "check every cluster that the manifests at this `PATH` describe; more paths can follow as arguments")
 	flags.StringArrayVar(&o.live, "live", nil, "with --manifests, read the clusters from this `FILE` and not from Azure; can be repeated")
-	flags.StringVar(&o.base, "base", "", "the Git `REVISION`, or the folder, that has the manifests as they are deployed now")
-	oneOf(o.cmd, &o.failOn, "fail-on", "the mildest `IMPACT` to fail on", aks.Scale[1:]...)
+	flags.StringVar(&o.base, "base", "", "the Git `REVISION`, or the folder, with the manifests that are deployed now; shows what a change removes")
+	oneOf(o.cmd, &o.failOn, "fail-on", "fail on changes with this `IMPACT` or a worse one", aks.Scale[1:]...)
 	o.terraform.declare(o.cmd)
 	o.accept.declare(o.cmd)
 	o.output.declare(o.cmd, formatMarkdown, formatSARIF)
@@ -75,7 +79,7 @@ func (o *verifyCommand) check(args []string) error {
 	}
 	switch {
 	case o.plan != "" && len(args) > 0:
-		return usagef("--plan takes no CLUSTER or PATH: a plan holds the live values")
+		return usagef("--plan takes no CLUSTER or PATH, because a plan already contains the live values")
 	case o.plan == "" && !whole && len(args) < 2:
 		return usagef("verify takes a CLUSTER and at least one PATH, --manifests PATH, or --plan FILE")
 	case slices.Contains(clusters, stdin) && slices.Contains(paths, stdin):

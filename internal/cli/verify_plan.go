@@ -58,7 +58,7 @@ func (o *verifyCommand) readPlan() ([]byte, error) {
 // showPlan has the user's program turn a saved plan into JSON.
 func (o *verifyCommand) showPlan(ctx context.Context) ([]byte, error) {
 	if o.plan == stdin {
-		return nil, errors.New("a saved plan must be a file: name it, or pipe `terraform show -json` of it")
+		return nil, errors.New("a saved plan cannot be read from standard input: pass its file name, or pipe in the output of `terraform show -json`")
 	}
 	program, err := o.terraform.finder(o.app)()
 	if err != nil {
@@ -70,7 +70,8 @@ func (o *verifyCommand) showPlan(ctx context.Context) ([]byte, error) {
 	}
 	data, err := program.Show(ctx, dir, o.plan)
 	if err != nil {
-		return nil, fmt.Errorf("%w\nA saved plan is read in the folder and by the program that made it: see --terraform and --terraform-bin", err)
+		return nil, fmt.Errorf("%w\nA saved plan can be read only in the folder where it was made, by the program that made it: "+
+			"see --terraform and --terraform-bin", err)
 	}
 	return data, nil
 }

@@ -2,11 +2,13 @@ package cli
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/akshift/akshift/internal/aks"
 	"github.com/akshift/akshift/internal/finding"
 	"github.com/akshift/akshift/internal/ui"
 	"github.com/akshift/akshift/internal/verify"
+	"github.com/akshift/akshift/internal/xslices"
 )
 
 // show writes a report. In SARIF, a finding that is in no file is put in input.
@@ -17,7 +19,8 @@ func (o *verifyCommand) show(r *verify.Report, input string) error {
 	case formatSARIF:
 		return o.Out.SARIF(r.Findings, input, version())
 	case formatMarkdown:
-		o.Out.Line(ui.Plain, "### akshift: %s", ui.Markdown(conclusion(r)))
+		o.Out.Line(ui.Plain, "### akshift: %s", r.Findings.Verdict())
+		o.Out.MarkdownParagraph(conclusion(r))
 		for _, s := range sections(r) {
 			if s.title != "" {
 				o.Out.MarkdownHeading(4, s.title)
@@ -54,7 +57,7 @@ func sections(r *verify.Report) []section {
 	for _, id := range r.Clusters {
 		title := fmt.Sprintf("%s: %s", id.Short(), byCluster[id].Verdict())
 		if byCluster[id].Verdict() == finding.Safe && byCluster[""].Verdict() != finding.Safe {
-			title = id.Short() + ": no harm in what could be read"
+			title = id.Short() + ": no blocker in the input that could be read"
 		}
 		all = append(all, section{title, byCluster[id]})
 	}
@@ -63,18 +66,50 @@ func sections(r *verify.Report) []section {
 
 func accounting(r *verify.Report) string {
 	n := r.Counts
-	return fmt.Sprintf("Of %s: %d judged, %d set aside, %d undecided. `-o json` lists them.", ui.Count(len(r.Inputs), "input"), n.Judged, n.SetAside, n.Undecided)
+	return fmt.Sprintf("%s: %d checked, %d ignored, %d undecided. `-o json` lists them, with reasons.", ui.Count(len(r.Inputs), "input"), n.Judged, n.SetAside, n.Undecided)
 }
 
+// effects says what a change of each impact does, as the predicate of a sentence.
+var effects = map[aks.Impact]string{
+	aks.InPlace:      "is an in-place update",
+	aks.Reimages:     "reimages nodes",
+	aks.Rebuilds:     "rebuilds a node pool",
+	aks.Irreversible: "is irreversible",
+	aks.Rejected:     "would be rejected",
+	aks.Replaces:     "replaces or deletes a resource",
+}
+
+// conclusion gives the verdict with its cause, and then the worst change, if there is one.
 func conclusion(r *verify.Report) string {
 	verdict, resources := r.Findings.Verdict(), ui.Count(len(r.Checked), "resource")
+	var cause string
 	switch {
-	case r.Impact != aks.NoImpact:
-		return fmt.Sprintf("%s. In %s, the worst change is: %s.", verdict, resources, r.Impact)
-	case verdict == finding.Safe:
-		return fmt.Sprintf("%s. In %s, no change was found.", verdict, resources)
 	case verdict == finding.Undecided:
-		return fmt.Sprintf("%s. akshift could not settle %s.", verdict, ui.Count(r.Findings.Count(finding.Unchecked), "finding"))
+		cause = "could not " + leftOpen(r.Findings)
+	case verdict != finding.Safe:
+		cause = "found " + ui.Count(r.Findings.Count(finding.Blocker), "blocker")
+	case r.Impact == aks.NoImpact:
+		cause = "found no changes in " + resources
+	default:
+		cause = "found no blockers"
 	}
-	return fmt.Sprintf("%s. akshift found %s.", verdict, ui.Count(r.Findings.Count(finding.Blocker), "blocker"))
+	summary := fmt.Sprintf("%s: akshift %s.", verdict, cause)
+	if r.Impact != aks.NoImpact {
+		summary += fmt.Sprintf(" It checked %s, and the worst change %s.", resources, effects[r.Impact])
+	}
+	return summary
+}
+
+// leftOpen says what akshift could not do, going by the unchecked findings.
+func leftOpen(found finding.List) string {
+	isChange := func(f finding.Finding) bool { return f.Change != nil && f.Code != finding.VariableUnset }
+	changes := xslices.Filter(found, isChange).Count(finding.Unchecked)
+	var tasks []string
+	if changes > 0 {
+		tasks = append(tasks, "classify "+ui.Count(changes, "change"))
+	}
+	if checks := found.Count(finding.Unchecked) - changes; checks > 0 {
+		tasks = append(tasks, "complete "+ui.Count(checks, "check"))
+	}
+	return strings.Join(tasks, " or ")
 }

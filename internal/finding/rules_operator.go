@@ -11,159 +11,173 @@ const (
 // Codes about Azure Service Operator and Cluster API.
 var (
 	NoSpelling = final("aso-no-spelling", Blocker, Rule{
-		Title:  "The operator's API has no word for one of the cluster's values",
-		Reason: "The API server would refuse the object, and without the field it would describe another cluster.",
+		Title:  "The ASO API version lacks an enum value that the cluster uses",
+		Reason: "The API server would reject an object with this value, and an object without the field would describe a different cluster.",
 		Remedy: "Choose another --aso-version, or adopt into Terraform.",
 		Source: asoAKS,
 	})
 	SettingNotExpressed = define("aso-setting-not-expressed", Warning, Rule{
-		Title:  "The operator's API has no field for a setting",
-		Reason: "That is harmless on skip. Once the operator writes, it leaves the setting out, and Azure may reset it. So with --manage this is a blocker.",
-		Remedy: "Choose another --aso-version, or keep the cluster on skip.",
+		Title: "The ASO API version has no field for a setting",
+		Reason: "This is harmless while the reconcile policy is skip. Once the operator writes, its requests omit the setting, and Azure may reset it. " +
+			"With --manage, this finding is therefore a blocker.",
+		Remedy: "Choose another --aso-version, or keep the cluster's reconcile policy on skip.",
 		Source: asoAKS,
 	})
 	DefaultNotExpressed = define("aso-default-not-expressed", Info, Rule{
-		Title:  "The operator's API has no field for some settings that hold their defaults",
-		Reason: "Leaving them out changes nothing.",
+		Title:  "The ASO API version has no fields for some settings that have their default values",
+		Reason: "Omitting these settings changes nothing.",
 		Remedy: "Nothing to do.",
 		Source: asoAKS,
 	})
 	SettingRedacted = define("aso-setting-redacted", Warning, Rule{
-		Title:  "A setting holds a secret, and is not in the manifest",
-		Reason: "The operator takes this field only as plain text. Once it writes, it would remove the setting. So with --manage this is a blocker.",
-		Remedy: "Move the secret out of the setting, such as into an extension's protected settings. Or add the field by hand, and check it with `akshift verify`.",
+		Title: "A setting contains a secret, so it is not in the manifest",
+		Reason: "The operator accepts this field only as plain text. Once the operator writes, it would remove the setting. " +
+			"With --manage, this finding is therefore a blocker.",
+		Remedy: "Move the secret out of the setting, for example into an extension's protected settings. " +
+			"Or add the field by hand, and check it with `akshift verify`.",
 		Source: asoDocs + "guide/secrets/",
 	})
 	SecretReferenced = define("aso-secret-referenced", Warning, Rule{
-		Title:  "An object refers to a Secret that you must make",
-		Reason: "Azure never returns the value. The operator needs it only once it writes, and a wrong value then replaces the live one.",
-		Remedy: "Put the live value in that Secret before --manage. If nobody knows it, pass --omit-secrets, and the operator sends none.",
+		Title:  "An object refers to a Secret that you must create",
+		Reason: "Azure never returns this value. The operator needs it only from stage two on, when a wrong value would replace the live one.",
+		Remedy: "Put the live value in the Secret before you run --manage. If nobody knows the value, pass --omit-secrets, and the operator will not send it.",
 		Source: asoDocs + "guide/secrets/",
 	})
 	SecretMissing = define("aso-secret-missing", Blocker, Rule{
 		Title:  "A Secret that an object refers to does not exist",
-		Reason: "The operator could not write without it.",
-		Remedy: "Make it with the live value, or pass --omit-secrets.",
+		Reason: "The operator cannot write to Azure without the Secret.",
+		Remedy: "Create the Secret with the live value, or pass --omit-secrets.",
 		Source: asoDocs + "guide/secrets/",
 	})
 	TypeNotServed = final("type-not-served", Blocker, Rule{
-		Title:  "The management cluster lacks a type of object",
-		Reason: "The operator installs only the types that its crdPattern names, and each release serves only some versions.",
-		Remedy: "See that --context is the management cluster. Install the operator with `akshift bootstrap`, or widen its crdPattern; with CAPZ, ADDITIONAL_ASO_CRDS.",
+		Title:  "The management cluster lacks a CRD or an API version",
+		Reason: "ASO installs only the CRDs that its crdPattern matches, and each release serves only some API versions.",
+		Remedy: "Check that --context is the management cluster. " +
+			"Install the operator with `akshift bootstrap`, or extend its crdPattern (with CAPZ, ADDITIONAL_ASO_CRDS).",
 		Source: asoDocs + "guide/crd-management/",
 	})
 	CAPZTooOld = define("capz-too-old", Blocker, Rule{
-		Title:  "CAPZ is too old for this route or version",
-		Reason: "Before 1.26, CAPZ cannot embed v1api20250801, and writes its own objects as v1api20231001, which lacks settings. akshift infers the release from the versions that ASO serves.",
+		Title: "CAPZ is too old for this target or API version",
+		Reason: "Before 1.26, CAPZ cannot embed v1api20250801, and writes its own objects as v1api20231001, which lacks some settings. " +
+			"akshift infers the CAPZ release from the API versions that ASO serves.",
 		Remedy: "Upgrade CAPZ, or use --to capz with an older --aso-version.",
 		Source: "https://github.com/kubernetes-sigs/cluster-api-provider-azure/blob/v1.25.0/main.go",
 	})
 	CredentialMissing = define("aso-credential", Blocker, Rule{
-		Title:  "The operator has no credential for the cluster's subscription",
-		Reason: "It takes the Secret that an object names, else aso-credential in its namespace, else its own. The subscription comes from that Secret: with another one, it would make a second cluster there.",
-		Remedy: "Make a Secret with AZURE_SUBSCRIPTION_ID, AZURE_TENANT_ID and AZURE_CLIENT_ID in the namespace, and name it with --credential-secret.",
+		Title: "The operator has no credential for the cluster's subscription",
+		Reason: "The operator uses the Secret that an object names, or else aso-credential in the object's namespace, or else its global credential. " +
+			"That Secret decides the subscription, so with the wrong one the operator would create a second cluster there.",
+		Remedy: "Create a Secret with AZURE_SUBSCRIPTION_ID, AZURE_TENANT_ID and AZURE_CLIENT_ID in the namespace, and pass its name with --credential-secret.",
 		Source: asoDocs + "guide/authentication/credential-scope/",
 	})
 	AlreadyClaimed = final("already-claimed", Blocker, Rule{
-		Title:  "Another object stands for this resource, or has this name",
-		Reason: "Two objects for one resource undo each other's writes, and deleting either deletes it. An object on skip is only a warning.",
-		Remedy: "Release the other with `akshift release`, or choose another --namespace or --name.",
+		Title: "Another object describes the same resource, or has the same name",
+		Reason: "Two objects for one Azure resource overwrite each other's changes, and deleting either object deletes the resource. " +
+			"If the other object's reconcile policy is skip, this is only a warning.",
+		Remedy: "Release the other object with `akshift release`, or choose another --namespace or --name.",
 		Source: asoDocs + "guide/adoption/",
 	})
 	ManagerUnread = define("management-cluster-unread", Unchecked, Rule{
 		Title:  "Part of the management cluster could not be read",
-		Reason: "The checks list the operators' objects in every namespace, and read the credential Secret and the definitions.",
-		Remedy: "Pass the --context of the management cluster, as a user who may read those. Or pass --allow-unchecked.",
+		Reason: "The checks list ASO and CAPZ objects in every namespace, and read the credential Secret and the CRDs.",
+		Remedy: "Pass the --context of the management cluster, as a user who can read those. Or pass --allow-unchecked.",
 		Source: asoDocs + "guide/adoption/",
 	})
 	NotReady = final("not-ready", Unchecked, Rule{
 		Title:  "An object has not become ready",
-		Reason: "The controllers may be slow, not running, or refused by Azure.",
-		Remedy: "Read the condition and the controller's log, then run the same command again.",
+		Reason: "The controllers may be slow or not running, or Azure may have rejected their requests.",
+		Remedy: "Read the object's Ready condition and the controller's log, then run the same command again.",
 		Source: asoDocs + "guide/conditions/",
 	})
 	NamespacePolicy = final("namespace-policy", Blocker, Rule{
-		Title:  "The namespace cannot protect the cluster from deletion",
-		Reason: "Under CAPZ, detach-on-delete on an object breaks pausing, so it goes on the Namespace. The operator honours that from 2.15, and it then applies to all in the namespace.",
-		Remedy: "Give the cluster a namespace of its own, with an operator of 2.15 or later.",
+		Title: "The namespace cannot protect the cluster from deletion",
+		Reason: "With CAPZ, detach-on-delete on an object breaks pausing, so akshift sets that reconcile policy on the Namespace. " +
+			"ASO honours it there from 2.15, and it then applies to every object in the namespace.",
+		Remedy: "Give the cluster its own namespace, and use ASO 2.15 or later.",
 		Source: "https://github.com/Azure/azure-service-operator/pull/4692",
 	})
 	OtherManager = define("other-manager", Info, Rule{
-		Title:  "Whatever managed the cluster before must now be turned off",
-		Reason: "The operator sends its spec again every hour, and so undoes changes made by Terraform, scripts or the portal.",
-		Remedy: "Take the cluster out of any Terraform code with `akshift release --from terraform`. Stop pipelines that update it with the Azure CLI or with templates.",
+		Title:  "The tool that managed the cluster before must now be turned off",
+		Reason: "The operator reconciles the cluster every hour, which undoes changes made by Terraform, scripts or the portal.",
+		Remedy: "Remove the cluster from any Terraform code with `akshift release --from terraform`. " +
+			"Stop pipelines that update it with the Azure CLI or with templates.",
 		Source: asoDocs + "guide/adoption/",
 	})
 	LocalAccountsOff = define("capz-local-accounts-off", Warning, Rule{
-		Title:  "CAPZ needs a role inside a cluster that has no local accounts",
-		Reason: "It reads the nodes with its own Entra ID identity.",
-		Remedy: "Give the identity in the credential Secret the role Azure Kubernetes Service RBAC Cluster Admin on the cluster.",
+		Title:  "CAPZ needs a role assignment on a cluster that has local accounts disabled",
+		Reason: "CAPZ reads the cluster's nodes with its own Entra ID identity.",
+		Remedy: "Assign the role Azure Kubernetes Service RBAC Cluster Admin on the cluster to the identity in the credential Secret.",
 		Source: capzDocs + "managed/asomanagedcluster",
 	})
 	AnnotationRoute = define("capz-annotation-route", Warning, Rule{
-		Title:  "CAPZ's own scaffolding has limits",
-		Reason: "It copies only names and specs, so an object that it has to make again has no policy and no credential. It takes over the resource group, and leaves the cluster's other children out.",
-		Remedy: "Prefer --to capz. Never take the ResourceGroup off skip.",
+		Title: "Adoption by annotation has limits",
+		Reason: "CAPZ copies only names and specs, so an object that it has to recreate has no reconcile policy and no credential. " +
+			"CAPZ also takes ownership of the resource group, and ignores the cluster's child resources other than node pools.",
+		Remedy: "Prefer --to capz. Always keep the ResourceGroup's reconcile policy on skip.",
 		Source: capzAdopt,
 	})
 	LegacyDeprecated = define("capz-legacy-deprecated", Warning, Rule{
-		Title:  "The legacy API is deprecated, writes at once, and deletes the cluster with the Cluster",
-		Reason: "It has no way to only observe, and no policy stops the deletion.",
+		Title:  "CAPZ's legacy API is deprecated, writes immediately, and deletes the cluster when the Cluster object is deleted",
+		Reason: "The legacy API has no read-only mode, and no reconcile policy prevents the deletion.",
 		Remedy: "Prefer --to capz. Never delete the Cluster object, or its namespace, without `akshift release`.",
 		Source: capzAdopt,
 	})
 	LegacyUnsupported = final("capz-legacy-unsupported", Blocker, Rule{
-		Title:  "The legacy API cannot describe this cluster",
-		Reason: "It needs one virtual network and subnet of your own, outside the node resource group, and a cluster name that is also a valid name in Kubernetes.",
+		Title: "CAPZ's legacy API cannot describe this cluster",
+		Reason: "The legacy API needs a single virtual network and subnet of your own, outside the node resource group, " +
+			"and a cluster name that is also a valid Kubernetes name.",
 		Remedy: "Pass --to capz, which has none of these limits.",
 		Source: capzAdopt,
 	})
 	LegacySharedNetwork = define("capz-legacy-shared-network", Blocker, Rule{
 		Title:  "The cluster shares its virtual network",
-		Reason: "CAPZ supports adoption by the legacy API only for a network that holds nothing else.",
-		Remedy: "Pass --to capz, which leaves the network alone.",
+		Reason: "CAPZ supports adoption with the legacy API only if the virtual network contains nothing else.",
+		Remedy: "Pass --to capz, which does not manage the network.",
 		Source: capzAdopt,
 	})
 	LegacyIdentity = define("capz-legacy-identity", Warning, Rule{
 		Title:  "The AzureClusterIdentity has placeholders",
 		Reason: "akshift does not know which identity CAPZ logs in with.",
-		Remedy: "Pass --client-id and --tenant-id, or fill them in with envsubst.",
+		Remedy: "Pass --client-id and --tenant-id, or fill in the placeholders with envsubst.",
 		Source: capzDocs + "topics/identities",
 	})
 	LegacyOwns = define("capz-legacy-owns", Warning, Rule{
-		Title:  "CAPZ will own a resource group or a network",
-		Reason: "It deletes what it owns, with all that is in it, when the Cluster is deleted. It also replaces the group's tags.",
-		Remedy: "Leave --own out unless you want that.",
+		Title: "CAPZ will own a resource group or a network",
+		Reason: "When the Cluster object is deleted, CAPZ deletes the resources that it owns, with everything in them. " +
+			"CAPZ also replaces the resource group's tags.",
+		Remedy: "Remove --own unless you want that.",
 		Source: capzAdopt,
 	})
 	NothingToRelease = define("nothing-to-release", Info, Rule{
 		Title:  "Nothing here manages the cluster",
-		Reason: "It has been released already, or is managed somewhere else.",
-		Remedy: "If that is a surprise, look at --from, --context and --terraform.",
+		Reason: "The cluster has already been released, or is managed somewhere else.",
+		Remedy: "If you did not expect that, check --from, --context and --terraform.",
 		Source: asoPolicies,
 	})
 	ReleaseTakesOthers = define("release-takes-others", Blocker, Rule{
-		Title:  "The release would let go of other resources too",
-		Reason: "Kubernetes deletes an object with its owner. akshift puts such objects on skip first, so Azure keeps their resources, but nothing manages them afterwards.",
-		Remedy: "Give them another owner first, or pass --accept release-takes-others.",
+		Title: "The release would also stop managing other resources",
+		Reason: "Kubernetes deletes an object when its owner is deleted. " +
+			"akshift first sets the reconcile policy of such objects to skip, so their resources stay in Azure, but nothing manages them afterwards.",
+		Remedy: "Give those objects another owner first, or pass --accept release-takes-others.",
 		Source: asoPolicies,
 	})
 	ReleaseByHand = final("release-by-hand", Blocker, Rule{
-		Title:  "This cluster cannot be released alone by this route",
-		Reason: "A removed block lets go of every instance of a resource or module, and akshift edits no code outside the folder. An object that CAPZ owns comes back unless its Cluster goes.",
+		Title: "This cluster cannot be released on its own with this --from",
+		Reason: "A removed block applies to every instance of a resource or module, and akshift does not edit code outside the folder. " +
+			"CAPZ recreates an object that it owns unless the Cluster object is deleted too.",
 		Remedy: "Follow the steps in the finding.",
 		Source: removedDocs,
 	})
 	ReferenceRemains = define("reference-remains", Unchecked, Rule{
 		Title:  "Other code still refers to a released resource",
-		Reason: "Terraform cannot plan until the reference is gone.",
+		Reason: "Terraform cannot plan until the reference is removed.",
 		Remedy: "Refer to a data source instead, such as data.azurerm_kubernetes_cluster, then run the same command again.",
 		Source: removedDocs,
 	})
 	ReleasePending = define("release-pending", Warning, Rule{
-		Title:  "The code lets go of the cluster, and the state still holds it",
-		Reason: "akshift applies only a plan that does nothing but forget.",
-		Remedy: "Merge the edit, and apply it as you usually do. Check that plan with `akshift verify --plan`.",
+		Title:  "The cluster is removed from the code, but is still in the Terraform state",
+		Reason: "akshift applies a plan only if it does nothing except remove resources from the state.",
+		Remedy: "Merge the edit, and apply it as you usually do. Check that plan first with `akshift verify --plan`.",
 		Source: removedDocs,
 	})
 )

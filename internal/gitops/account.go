@@ -100,40 +100,40 @@ func (l *loader) entry(f *file, fate fate) (File, error) {
 	case fate.read, len(fate.failure) > 0:
 		e.Pending = fate.waitsFor != nil
 	case fate.waitsFor != nil:
-		e.Pending, e.SetAside = true, fmt.Sprintf("It is a part of what %s deploys, which could not be rendered.", l.blamed(fate.waitsFor).path)
+		e.Pending, e.SetAside = true, fmt.Sprintf("This file is part of %s, which could not be rendered.", l.blamed(fate.waitsFor).path)
 	case f.ignored != "":
 		e.SetAside = f.ignored
 	case f.template && !f.relevant:
-		e.SetAside = "It is a template, and names no kind that akshift looks for."
+		e.SetAside = "This file is a template, and mentions no kind that akshift checks."
 	case f.template:
 		e.Findings.Add(l.templateFinding(f))
 	case f.isComponent():
 		e.SetAside = "No kustomization includes this component."
 	case f.isKustomization() && k != nil && slices.ContainsFunc(l.closure(f), (*file).leadsToCluster), k != nil && f.named && f.relevant:
-		e.Findings.Add(unread("%s leaves it out, so it is not known whether it is applied.", k.path).
-			Fix("List it in resources. If it is deployed by itself, give it to `akshift %s` without %s.", l.Command, k.path))
+		e.Findings.Add(unread("%s does not list this file, so it is not known whether the file is applied.", k.path).
+			Fix("Add the file to the kustomization's resources. If it is deployed separately, pass it to `akshift %s` without %s.", l.Command, k.path))
 	case k != nil:
-		e.SetAside = fmt.Sprintf("%s does not include it, so it is not applied.", k.path)
+		e.SetAside = fmt.Sprintf("%s does not include this file, so it is not applied.", k.path)
 		if f.relevant && !k.isComponent() && !l.leftOut(k) {
 			e.Findings.Add(finding.New(finding.FileNotApplied, f.path, "%s", e.SetAside).At(f.path, 1))
 		}
 	case f.err != nil && (f.named || f.relevant) && l.mirror.copy == "": // A base cannot be corrected.
 		return e, f.err
 	case f.err != nil && f.foreignJSON:
-		e.SetAside = "It is not plain JSON, and has no apiVersion."
+		e.SetAside = "This file is not plain JSON, and has no apiVersion."
 	default:
-		e.Findings.Add(unread("It cannot be read: %s.", strings.TrimPrefix(fmt.Sprint(f.err), f.path+":")))
+		e.Findings.Add(unread("This file cannot be read: %s.", strings.TrimPrefix(fmt.Sprint(f.err), f.path+":")))
 	}
 	return e, nil
 }
 
 func (l *loader) templateFinding(f *file) finding.Finding {
-	found := finding.New(finding.NotRendered, f.path, "It is a template, which akshift does not read.").At(f.path, 1)
-	pipe := "into `akshift " + l.Command + "`, with - in the place of the paths."
+	found := finding.New(finding.NotRendered, f.path, "This file is a template, which akshift does not render.").At(f.path, 1)
+	pipe := "into `akshift " + l.Command + "`, with - instead of the paths."
 	if f.chart == "" {
-		return found.Fix("Render it, as with `helm template`, and pipe the result %s", pipe)
+		return found.Fix("Render it, for example with `helm template`, and pipe the result %s", pipe)
 	}
 	up, _ := filepath.Rel(filepath.Dir(f.location), f.chart) // One is below the other.
-	found.Message = "It is a Helm template, which akshift does not read."
+	found.Message = "This file is a Helm template, which akshift does not render."
 	return found.Fix("Pipe `helm template %s`, with your release name and values, %s", shell.Quote(path.Join(path.Dir(f.path), filepath.ToSlash(up))), pipe)
 }

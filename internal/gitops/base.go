@@ -59,13 +59,14 @@ func (r *Repository) compareIgnores(base *Repository) {
 	for _, name := range slices.Sorted(maps.Keys(r.ignores)) {
 		if r.ignores[name] != base.ignores[name] {
 			r.Files = slices.DeleteFunc(r.Files, func(f File) bool { return f.Original == name })
-			r.addUnread(name, "It has changed, and akshift does not read it. Flux prunes what it newly leaves out.")
+			r.addUnread(name, "This file has changed, and akshift does not read it. Flux prunes any object that the file now excludes.")
 		}
 	}
 }
 
 func (r *Repository) addUnread(name, message string) {
-	f := finding.New(finding.InputUnread, name, "%s", message).At(name, 1).Fix("See whether that removes an object of a cluster. If not, accept this finding.")
+	f := finding.New(finding.InputUnread, name, "%s", message).At(name, 1).Fix("Check whether the change removes one of a cluster's objects. " +
+		"If it does not, accept this finding with --accept.")
 	r.Files = append(r.Files, File{Path: name, Original: name, Findings: finding.List{f}})
 }
 
@@ -81,7 +82,7 @@ func loadBase(ctx context.Context, paths []string, base string, o Options) (*Rep
 		return loadRevision(ctx, paths, root, base, o)
 	}
 	if slices.ContainsFunc(paths, func(path string) bool { return safefile.RealPath(path) == safefile.RealPath(base) }) {
-		return nil, fmt.Errorf("the base %s is what is being verified: give a copy from before the change, or a Git revision", base)
+		return nil, fmt.Errorf("the base %s is the same path that is being verified: pass a copy from before the change, or a Git revision", base)
 	}
 	for _, original := range []string{root, here} {
 		o.mirror = mirror{safefile.RealPath(base), original}
@@ -122,7 +123,8 @@ func loadCopies(paths []string, o Options) (*Repository, error) {
 				continue
 			}
 			if text, err := os.ReadFile(o.mirror.toCopy(gone)); err == nil && o.Relevant(text) {
-				r.addUnread(relative(safefile.RealPath("."), gone), "It was beside the files that were given, and is gone. Give their folder.")
+				r.addUnread(relative(safefile.RealPath("."), gone), "In the base, this file was next to the files that you passed, "+
+					"and it has been removed. Pass their folder instead.")
 			}
 		}
 	}

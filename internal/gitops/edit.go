@@ -110,12 +110,12 @@ func (d *Draft) setSome(some, all []manifest.Edit) (refused []Refusal) {
 // Refuse returns the refusal of an edit for a reason.
 func Refuse(e manifest.Edit, err error) Refusal {
 	_, shared := errors.AsType[sharedError](err)
-	return Refusal{Edit: e, At: e.Object.Place(e.Path), Why: "It cannot be edited: " + err.Error() + ".", Err: err, Shared: shared}
+	return Refusal{Edit: e, At: e.Object.Place(e.Path), Why: "akshift cannot edit it: " + err.Error() + ".", Err: err, Shared: shared}
 }
 
 var (
-	errNoPlace  = errors.New("akshift finds no place that gives it the value")
-	errVariable = errors.New("its value is a variable that the manifests do not set")
+	errNoPlace  = errors.New("no edit that it tried gives the field this value")
+	errVariable = errors.New("the value comes from a variable that the manifests do not set")
 )
 
 // setAtOnce takes the first place for each edit, and renders once. That nearly always does.

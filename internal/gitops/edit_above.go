@@ -69,8 +69,8 @@ func (d *Draft) Overridden(fields ...jsondoc.Path) (found finding.List) {
 	for _, o := range xslices.Filter(xslices.Map(d.subject(d.Repository), d.find), func(o located) bool { return o.Exists() }) {
 		for _, outer := range outside(o) {
 			if start := outer.build.start(); slices.ContainsFunc(fields, func(field jsondoc.Path) bool { return outer.alters(o, field) }) {
-				found.Add(finding.New(finding.InputUnread, start, "It is outside %s, and changes the %s %s on its way to the cluster.", d.dir, o.Kind(), o.Name()).
-					At(start, 1).Fix("Give the folder %s instead.", shell.Quote(path.Dir(start))))
+				found.Add(finding.New(finding.InputUnread, start, "This file is outside %s, and modifies the %s %s before it is applied.", d.dir, o.Kind(), o.Name()).
+					At(start, 1).Fix("Pass the folder %s instead.", shell.Quote(path.Dir(start))))
 			}
 		}
 	}
@@ -78,7 +78,7 @@ func (d *Draft) Overridden(fields ...jsondoc.Path) (found finding.List) {
 }
 
 // ErrOverridden is the error for an edit that something outside the folder would undo.
-var ErrOverridden = errors.New("it would be changed on its way to the cluster")
+var ErrOverridden = errors.New("the value would be overridden")
 
 // checkAbove returns an error if a value that the folder gets is not what the checkout makes of it.
 func (d *Draft) checkAbove(after *Repository, c *checkout, required []manifest.Edit) error {
@@ -90,7 +90,7 @@ func (d *Draft) checkAbove(after *Repository, c *checkout, required []manifest.E
 		o := after.find(e.Object)
 		if outer, found := xslices.Find(outside(o), func(outer located) bool { return outer.alters(o, e.Path) }); found {
 			start := outer.build.start()
-			return fmt.Errorf("%w by %s, so give the folder %s instead", ErrOverridden, start, path.Dir(start))
+			return fmt.Errorf("%w by %s, so pass the folder %s instead", ErrOverridden, start, path.Dir(start))
 		}
 	}
 	return nil

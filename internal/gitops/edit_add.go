@@ -22,7 +22,7 @@ import (
 func (d *Draft) Add(a manifest.Addition) error {
 	for _, o := range a.Objects {
 		if d.near(o, a.Models[0]).Exists() {
-			return fmt.Errorf("the name of %s is taken", o.Ref())
+			return fmt.Errorf("the name of %s is already in use", o.Ref())
 		}
 	}
 	before := *d
@@ -33,7 +33,7 @@ func (d *Draft) Add(a manifest.Addition) error {
 	corrections := xslices.FlatMap(a.Objects, func(o kube.Object) []manifest.Edit { return d.near(o, a.Models[0]).EditsTo(o.Value) })
 	if refused := d.Set(corrections...); len(refused) > 0 {
 		*d = before
-		return fmt.Errorf("once rendered, it would have another %s", refused[0].Path)
+		return fmt.Errorf("rendering would change its %s", refused[0].Path)
 	}
 	return nil
 }
@@ -134,7 +134,7 @@ func (s search) appended(f *file, documents []jsondoc.Value) (proposal, error) {
 		return proposal{}, err
 	}
 	if isJSON(f.path) {
-		return proposal{}, fmt.Errorf("%s is JSON, which holds one document", f.path)
+		return proposal{}, fmt.Errorf("%s is a JSON file, which can contain only one document", f.path)
 	}
 	if text, err = text.Append(documents...); err != nil {
 		return proposal{}, fmt.Errorf("%s: %w", f.path, err)
@@ -177,7 +177,7 @@ func (s search) inOverlay(k *file, model target, documents []jsondoc.Value) (_ p
 func (s search) newFile(neighbour *file, name string, model *file, documents []jsondoc.Value) (proposal, error) {
 	f := &file{path: path.Join(path.Dir(neighbour.path), name), real: safefile.RealPath(beside(neighbour, name))}
 	if _, err := os.Lstat(f.real); !errors.Is(err, os.ErrNotExist) || s.loader.isFile(f.real) {
-		return proposal{}, fmt.Errorf("%s exists", f.path)
+		return proposal{}, fmt.Errorf("%s already exists", f.path)
 	}
 	text, err := s.text(model)
 	if err != nil {

@@ -30,7 +30,7 @@ type sharedError string
 func (e sharedError) Error() string { return string(e) }
 
 func wouldChange(o located) error {
-	return sharedError(fmt.Sprintf("that would also change %s, as %s renders it", o.Ref(), o.build.Name))
+	return sharedError(fmt.Sprintf("the edit would also change %s, as rendered by %s", o.Ref(), o.build.Name))
 }
 
 // accept renders a proposal, and keeps it if it reaches the goal.
@@ -39,11 +39,11 @@ func (d *Draft) accept(p proposal, g goal) error {
 	options.edits = p.edits
 	after, err := Load([]string{d.dir}, options)
 	if err != nil || failures(after.builds) > failures(d.builds) {
-		return errors.New("the manifests could not be rendered afterwards")
+		return errors.New("the manifests could not be rendered after the edit")
 	}
 	added := xslices.Map(g.added.Objects, func(o kube.Object) manifest.Object { return after.near(o, g.added.Models[0]) })
 	if slices.ContainsFunc(g.required, func(e manifest.Edit) bool { return !after.shows(e) }) || len(xslices.Filter(added, manifest.Object.Exists)) < len(added) {
-		return errors.New("something that is applied later, such as a replacement or a common annotation, overrides the edit")
+		return errors.New("a later transformation, such as a replacement or a common annotation, overrides the edit")
 	}
 	changes := changesBetween(d.builds, after.builds)
 	carriers := xslices.Map(p.carried, func(e manifest.Edit) manifest.Object { return e.Object })

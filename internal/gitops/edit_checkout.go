@@ -100,7 +100,7 @@ func (d *Draft) checkAround(o Options, expected []change, carriers []manifest.Ob
 	before := d.around()
 	after := readCheckout(before.root, o)
 	if failures(after.builds) > failures(before.builds) {
-		return nil, sharedError("something else in the checkout could not be rendered afterwards")
+		return nil, sharedError("other manifests in the checkout could not be rendered after the edit")
 	}
 	subject := sync.OnceValue(func() []manifest.Object { return d.subject(after.repository()) })
 	for _, c := range changesBetween(before.builds, after.builds) {
@@ -128,15 +128,15 @@ func (d *Draft) mayEdit(f *file, b *build) error {
 	case slices.ContainsFunc(f.objects, func(o manifest.Object) bool { return o.Has("sops") }):
 		return fmt.Errorf("%s is encrypted with SOPS", f.path)
 	case generatedMark.Match(f.data):
-		return fmt.Errorf("%s says that it is generated", f.path)
+		return fmt.Errorf("%s is marked as generated (DO NOT EDIT)", f.path)
 	case len(users) > 1:
-		return sharedError(fmt.Sprintf("%s is a part of both %s and %s", f.path, users[0].Name, users[1].Name))
+		return sharedError(fmt.Sprintf("%s is shared by %s and %s", f.path, users[0].Name, users[1].Name))
 	case len(users) == 1 && slices.ContainsFunc(users[0].pending, func(used *file) bool { return used.real == f.real }):
-		return sharedError(fmt.Sprintf("%s is a part of %s, which cannot be rendered", f.path, users[0].Name))
+		return sharedError(fmt.Sprintf("%s is used by %s, which cannot be rendered", f.path, users[0].Name))
 	case unrendered.Exists():
-		return sharedError(fmt.Sprintf("%s is a part of what the %s applies, which akshift cannot render", f.path, unrendered.Ref()))
+		return sharedError(fmt.Sprintf("%s is applied by the %s, which akshift cannot render", f.path, unrendered.Ref()))
 	case !safefile.Within(f.real, safefile.RealPath(d.dir)) && (!b.By.Exists() || !safefile.Within(f.real, b.dir)):
-		return sharedError(fmt.Sprintf("%s is outside %s, so others may use it", f.path, d.dir))
+		return sharedError(fmt.Sprintf("%s is outside %s, so other clusters may use it", f.path, d.dir))
 	}
 	return nil
 }

@@ -166,15 +166,15 @@ func (r rendering) fail(err error, name string, pending []*file) {
 	if name != "" && exists(filepath.Join(r.dir, name)) {
 		subject = path.Join(folder, name)
 	}
-	r.failure.Add(finding.New(finding.NotRendered, subject, "It cannot be rendered: %s.", ui.Shorten(text, longestError)).At(at.File, at.Line).
-		Fix("Correct it. If it needs a remote base, a plugin or Helm, pipe `kustomize build %s`, with your flags, into `akshift %s`, "+
-			"with - in the place of the paths. If it holds no %s, pass --accept %s.", shell.Quote(folder), r.Command, r.Sought, shell.Quote(string(finding.NotRendered)+":"+subject)))
+	r.failure.Add(finding.New(finding.NotRendered, subject, "This kustomization cannot be rendered: %s.", ui.Shorten(text, longestError)).At(at.File, at.Line).
+		Fix("Correct the error. If it needs a remote base, a plugin or Helm, pipe `kustomize build %s`, with your flags, into `akshift %s`, "+
+			"with - instead of the paths. If it contains no %s, pass --accept %s.", shell.Quote(folder), r.Command, r.Sought, shell.Quote(string(finding.NotRendered)+":"+subject)))
 
 	// So that to accept the first finding does not hide a cluster.
 	if hidden := xslices.Filter(pending, (*file).leadsToCluster); len(hidden) > 0 {
 		paths := xslices.Map(hidden, func(f *file) string { return f.path })
-		r.failure.Add(finding.New(finding.InputUnread, subject, "It includes what may describe a %s: %s.", r.Sought, ui.Some(paths, 3, " and %d more")).
-			At(at.File, at.Line).Fix("See to it that it can be rendered."))
+		r.failure.Add(finding.New(finding.InputUnread, subject, "This kustomization includes files that may describe a %s: %s.", r.Sought, ui.Some(paths, 3, " and %d more")).
+			At(at.File, at.Line).Fix("Fix the kustomization so that it can be rendered."))
 	}
 	r.pending, r.Failed = append(r.pending, pending...), r.Failed || name == ""
 }

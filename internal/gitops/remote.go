@@ -31,7 +31,7 @@ func local(name string, settings jsondoc.Value) error {
 			continue
 		}
 		if remote.MatchString(v.Text()) {
-			return fmt.Errorf("%s names %s, and akshift fetches nothing", name, withoutLogin.ReplaceAllString(v.Text(), "://"))
+			return fmt.Errorf("%s refers to %s, and akshift does not fetch remote resources", name, withoutLogin.ReplaceAllString(v.Text(), "://"))
 		}
 		inline, _ := manifest.Read(name, strings.NewReader(v.Text())) // Most are only paths.
 		if err := localPlugins(name, inline); err != nil {

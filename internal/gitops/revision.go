@@ -20,7 +20,8 @@ import (
 // that the user's repository is only read.
 func loadRevision(ctx context.Context, paths []string, root, revision string, o Options) (*Repository, error) {
 	if slices.Contains(paths, Stdin) {
-		return nil, fmt.Errorf("there is no file or folder %s, and standard input has no revisions: give --base a file with the earlier manifests", revision)
+		return nil, fmt.Errorf("there is no file or folder %s, and a Git revision cannot be used with standard input: "+
+			"give --base a file with the earlier manifests", revision)
 	}
 	scratch, err := safefile.TempDir("akshift-base-")
 	if err != nil {
@@ -49,7 +50,7 @@ func loadRevision(ctx context.Context, paths []string, root, revision string, o 
 		return nil, fmt.Errorf("cannot check out %s: %w", revision, err)
 	}
 	if outside, found := xslices.Find(paths, func(path string) bool { return !safefile.Within(safefile.RealPath(path), root) }); found {
-		return nil, fmt.Errorf("%s is not in the repository of %s: verify it by itself", outside, revision)
+		return nil, fmt.Errorf("%s is not in the same repository as %s: verify it separately", outside, revision)
 	}
 	r, err := loadCopies(paths, o)
 	if err != nil {
@@ -58,7 +59,7 @@ func loadRevision(ctx context.Context, paths []string, root, revision string, o 
 	for _, change := range changedSubmodule.FindAllStringSubmatch(changes, -1) {
 		dir := filepath.Join(root, change[1])
 		if slices.ContainsFunc(paths, func(path string) bool { return safefile.Within(dir, safefile.RealPath(path)) }) {
-			r.addUnread(relative(safefile.RealPath("."), dir), "It is a submodule that has changed, and akshift does not check those out.")
+			r.addUnread(relative(safefile.RealPath("."), dir), "This Git submodule has changed, and akshift does not check out submodules.")
 		}
 	}
 	return r, nil

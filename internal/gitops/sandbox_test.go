@@ -56,7 +56,7 @@ func TestKustomizeFetchesNothing(t *testing.T) {
 				url = strings.NewReplacer("URL", server.URL+"/x")
 			}
 			said := failures(t, url.Replace(tc.kustomization), url.Replace(tc.other))
-			if !strings.Contains(said, "akshift fetches nothing") || strings.Contains(said, "hunter2") || requests.Load() > 0 {
+			if !strings.Contains(said, "akshift does not fetch remote resources") || strings.Contains(said, "hunter2") || requests.Load() > 0 {
 				t.Errorf("after %d requests: %s", requests.Load(), said)
 			}
 		})

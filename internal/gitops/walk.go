@@ -54,17 +54,17 @@ func (l *loader) visit(under string, e entry) bool {
 		}
 		return false
 	case e.real == l.exclude:
-		f.ignored = "It is the base."
+		f.ignored = "This is the path given as --base."
 	case e.folder && slices.Contains(toolFolders, name):
-		f.ignored = "It is another program's folder."
+		f.ignored = "This folder belongs to another tool."
 	case e.err != nil:
 		f.err = fmt.Errorf("%s: %w", f.path, e.err)
 	case e.again, known != nil && known.ignored == "" && !f.isKustomization():
-		f.ignored = "It is another name of " + l.shown(e.real) + "."
+		f.ignored = "This is another path to " + l.shown(e.real) + "."
 	case e.folder:
 		return true
 	case !e.regular || !f.isKustomization() && !hasExtension(name, manifestExtensions) && !hasExtension(name, templateExtensions):
-		f.ignored = "It is not YAML or JSON."
+		f.ignored = "This file is not YAML or JSON."
 	default:
 		l.open(f)
 	}
@@ -109,7 +109,7 @@ func (l *loader) walk(root string, visit func(entry) bool) {
 			e.real = safefile.RealPath(e.location)
 			info, err := os.Stat(e.location)
 			if err != nil {
-				e.err = errors.New("it is a link that leads nowhere")
+				e.err = errors.New("it is a broken symbolic link")
 			} else {
 				e.folder, e.regular = info.IsDir(), info.Mode().IsRegular()
 				// What a link leads to inside the root is visited under its own name.

@@ -40,7 +40,8 @@ func (a *Adoption) checkInPlace(context.Context) (found finding.List, _ error) {
 	}
 	for _, o := range a.inPlace() {
 		if kind := aso.KindOf(o); (kind == aso.Cluster || kind == aso.Pool) && !o.Get("spec.owner.name").Exists() {
-			found.Add(finding.New(finding.ManifestRefused, o.Ref().String(), "Its owner is given by ID, which breaks CAPZ's adoption and cannot be changed.").
+			found.Add(finding.New(finding.ManifestRefused, o.Ref().String(), "This object's owner is given by ID. "+
+				"CAPZ can adopt it only with an owner given by name, and the owner cannot be changed.").
 				Fix("Release the objects with `akshift release --from aso`, and adopt again."))
 		}
 	}
@@ -65,7 +66,7 @@ func (a *Adoption) annotate(ctx context.Context) (finding.List, error) {
 		if err != nil {
 			return nil, err
 		}
-		a.Done("%s is on skip", o.Ref())
+		a.Done("%s has the reconcile policy skip", o.Ref())
 	}
 	if left, err := a.awaitReady(ctx); err != nil || len(left) > 0 {
 		return left, err

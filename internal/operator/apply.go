@@ -143,7 +143,7 @@ func (a *Adoption) Manage(ctx context.Context, now *aks.Cluster, overrides findi
 		if unguarded, err := a.Guarded(ctx); err != nil || len(unguarded) > 0 {
 			return append(found, unguarded...), err
 		}
-		a.Done("the namespace %s is on detach-on-delete", a.namespace)
+		a.Done("the namespace %s has the reconcile policy detach-on-delete", a.namespace)
 	}
 	if a.opts.Route.embeds {
 		if err := a.applyAll(ctx, a.placed(manifest.Objects(a.Files)...)); err != nil {
@@ -161,7 +161,7 @@ func (a *Adoption) Manage(ctx context.Context, now *aks.Cluster, overrides findi
 	a.Waiting("waiting for the operator to write")
 	left, err := a.await(ctx, a.managed(), func(o kube.Object) string {
 		if policy := o.Annotation(aso.PolicyAnnotation); policy != string(want) {
-			return "its policy is still " + policy
+			return "its reconcile policy is still " + policy
 		}
 		return aso.Unready(o)
 	})

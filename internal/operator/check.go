@@ -38,7 +38,7 @@ func (m *ManagementCluster) Fit(ctx context.Context, opts Options) (Options, err
 	for _, kind := range kinds {
 		ok, failure := m.Serves(ctx, kind.Beside(cmp.Or(opts.Version, aso.DefaultVersion)))
 		if err = cmp.Or(err, failure); !ok {
-			opts.Without[kind] = "the management cluster does not serve it in this version"
+			opts.Without[kind] = "the management cluster does not serve its kind in this API version"
 		}
 	}
 	return opts, err
@@ -93,10 +93,10 @@ func (a *Adoption) checkTypes(ctx context.Context) (found finding.List, _ error)
 		case err != nil:
 			return nil, err
 		case served == (kube.Type{}):
-			found.Add(finding.New(finding.TypeNotServed, a.Context, "It has no %s of %s.", typ.Kind, typ.Group()))
+			found.Add(finding.New(finding.TypeNotServed, a.Context, "The management cluster has no CRD for %s in %s.", typ.Kind, typ.Group()))
 		case served != typ:
-			found.Add(finding.New(finding.TypeNotServed, a.Context, "It serves %s as %s, and not as %s.", typ.Kind, served.Version(), typ.Version()).
-				Fix("Upgrade the operator, or leave --aso-version to be chosen."))
+			found.Add(finding.New(finding.TypeNotServed, a.Context, "The management cluster serves %s as %s, but not as %s.", typ.Kind, served.Version(), typ.Version()).
+				Fix("Upgrade the operator, or remove --aso-version so that akshift chooses a served version."))
 		}
 	}
 	return found, nil
@@ -111,7 +111,7 @@ func (a *Adoption) checkRelease(ctx context.Context) (finding.List, error) {
 	if old, err := a.Serves(ctx, capz.OldSign); err != nil || !old {
 		return nil, err
 	}
-	f := finding.New(finding.CAPZTooOld, a.Context, "It serves ManagedCluster as %s, so its CAPZ is older than 1.26 and cannot use %s.", capz.OldSign.Version(), aso.DefaultVersion).
+	f := finding.New(finding.CAPZTooOld, a.Context, "The management cluster serves ManagedCluster as %s, so its CAPZ is older than 1.26 and cannot use %s.", capz.OldSign.Version(), aso.DefaultVersion).
 		Fix("Upgrade CAPZ, or pass --to capz --aso-version %s.", aso.OldestVersion)
 	if a.opts.Route.inPlace && !a.opts.Manage { // Nothing is sent yet.
 		f = f.Soften()
@@ -138,7 +138,8 @@ func (a *Adoption) checkClaims(ctx context.Context) (found finding.List, _ error
 	for _, o := range ours.All(capz.Cluster) {
 		for _, other := range graph.All(capz.Cluster) {
 			if ref := "spec.controlPlaneRef."; sameObject(o.Object, other.Object) && other.Get(ref+"kind").Text()+other.Get(ref+"name").Text() != o.Get(ref+"kind").Text()+o.Get(ref+"name").Text() {
-				found.Add(finding.New(finding.AlreadyClaimed, o.Ref().String(), "A Cluster of this name has another control plane."))
+				found.Add(finding.New(finding.AlreadyClaimed, o.Ref().String(), "A Cluster object with this name already exists, "+
+					"and has a different control plane."))
 			}
 		}
 	}
@@ -158,10 +159,10 @@ func (a *Adoption) claim(other capz.Resource, ours []capz.Resource) (finding.Fin
 	case route.legacy && here && strings.HasPrefix(ownerKind, "AzureManaged"):
 		return finding.Finding{}, false // Its control plane is judged, under its own name.
 	case i >= 0 && !ours[i].ID.Equal(other.ID) && !other.Legacy():
-		return claimed("It has the name that akshift would use, and stands for %s.", other.ID)
+		return claimed("This object has the name that akshift would use, but describes %s.", other.ID)
 	case i >= 0 && route.inPlace && other.By.Exists() && other.ID.Kind() == aks.KindGroup && !a.adopts(other.By.Name()),
 		i >= 0 && route.embeds && other.By.Exists() && !sameObject(other.By.Object, ours[i].By.Object):
-		return claimed("It holds the %s %s.", other.Kind(), other.Name())
+		return claimed("This object already embeds the %s %s.", other.Kind(), other.Name())
 	case !concerns:
 		return finding.Finding{}, false
 	case route.inPlace && here && !other.Legacy() && (i >= 0 || !a.opts.GitOps):
@@ -169,7 +170,7 @@ func (a *Adoption) claim(other capz.Resource, ours []capz.Resource) (finding.Fin
 	case i >= 0 && (other.Source().IsA(ours[i].Source().Ref().Type) || route.embeds && !other.Legacy()):
 		return finding.Finding{}, false // It is from an earlier run, or from --to aso.
 	}
-	f, _ := claimed("It stands for %s too, with the policy %s.", other.ID.Name(), other.Policy)
+	f, _ := claimed("This object also describes %s, with the reconcile policy %s.", other.ID.Name(), other.Policy)
 	if other.Policy == aso.Skip && i < 0 {
 		f = f.Soften()
 	}
@@ -218,7 +219,8 @@ func (a *Adoption) checkCredential(ctx context.Context) (finding.List, error) {
 			return nil, nil
 		}
 	}
-	return finding.List{finding.New(finding.CredentialMissing, candidates[0].String(), "It does not exist, and nothing takes its place.")}, nil
+	return finding.List{finding.New(finding.CredentialMissing, candidates[0].String(), "This Secret does not exist, "+
+		"and the operator has no other credential to fall back on.")}, nil
 }
 
 // checkSecrets looks for what the operator needs once it writes.
@@ -231,7 +233,7 @@ func (a *Adoption) checkSecrets(ctx context.Context) (found finding.List, _ erro
 		if secret, err := a.Get(ctx, ref); err != nil {
 			return nil, err
 		} else if !secret.Exists() {
-			found.Add(finding.New(finding.SecretMissing, ref.String(), "It does not exist."))
+			found.Add(finding.New(finding.SecretMissing, ref.String(), "This Secret does not exist."))
 		}
 	}
 	return found, nil
@@ -248,13 +250,13 @@ func (a *Adoption) checkFirstStage(ctx context.Context) (found finding.List, _ e
 		case err != nil:
 			return found, err
 		case aso.Failed(live):
-			f := finding.New(finding.NotReady, subject, "It is not ready: %s.", problem)
+			f := finding.New(finding.NotReady, subject, "This object is not ready: %s.", problem)
 			f.Severity = finding.Blocker
 			found.Add(f)
 		case a.opts.Route.inPlace && capzOwner(live) == "":
-			found.Add(finding.New(finding.FirstStagePending, subject, "CAPZ has not adopted it yet."))
+			found.Add(finding.New(finding.FirstStagePending, subject, "CAPZ has not adopted this object yet."))
 		case a.opts.Route.capi && o.Get("spec.enableAutoScaling").True() && problem != "":
-			found.Add(finding.New(finding.FirstStagePending, subject, "The pool is autoscaled, and %s.", problem))
+			found.Add(finding.New(finding.FirstStagePending, subject, "The node pool is autoscaled, and its object is not ready: %s.", problem))
 		}
 	}
 	return found, nil

@@ -23,8 +23,8 @@ func (a *Adoption) checkObjects(ctx context.Context) (found finding.List, _ erro
 		case !refusesObject(err):
 			unjudged = append(unjudged, err)
 		case o.IsA(capz.LegacyControlPlane):
-			f := finding.New(finding.NotChecked, o.Ref().String(), "CAPZ's webhook refuses it until its Cluster exists: %s.", kube.Reason(err))
-			found.Add(f.Soften().Fix("If that is not the reason, correct the field."))
+			f := finding.New(finding.NotChecked, o.Ref().String(), "CAPZ's webhook rejects this object until its Cluster exists: %s.", kube.Reason(err))
+			found.Add(f.Soften().Fix("If the error has another cause, correct the field that it names."))
 		default:
 			f := finding.New(finding.ManifestRefused, o.Ref().String(), "%s.", kube.Reason(err))
 			found.Add(f.Fix("Write the objects with --dir, correct the field, and check them with `akshift verify`."))
@@ -68,12 +68,12 @@ func refusesObject(err error) bool {
 }
 
 func (a *Adoption) dryRunFailed(errs []error) finding.Finding {
-	f := finding.New(finding.NotChecked, a.Context, "The dry run did not judge %s: %s.", ui.Count(len(errs), "object"), kube.Reason(errs[0]))
+	f := finding.New(finding.NotChecked, a.Context, "The server-side dry run could not check %s: %s.", ui.Count(len(errs), "object"), kube.Reason(errs[0]))
 	switch {
 	case lacksNamespace(errs[0]):
-		return f.Fix("Make the namespace with `%s create namespace %s`, or pass --allow-unchecked.", a.Kubectl(), a.namespace)
+		return f.Fix("Create the namespace with `%s create namespace %s`, or pass --allow-unchecked.", a.Kubectl(), a.namespace)
 	case apierrors.IsForbidden(errs[0]):
-		return f.Fix("A dry run needs the right to create and patch the objects. Run as a user who has it, or pass --allow-unchecked.")
+		return f.Fix("A dry run needs permission to create and patch the objects. Run as a user who has that permission, or pass --allow-unchecked.")
 	}
-	return f.Fix("Run the same command once the API server and its webhooks answer, or pass --allow-unchecked.")
+	return f.Fix("Run the same command again once the API server and its webhooks respond, or pass --allow-unchecked.")
 }

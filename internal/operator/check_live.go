@@ -65,7 +65,7 @@ func (a *Adoption) compareLive(ctx context.Context, namespace string, objects []
 	for _, f := range a.verified(applied) {
 		same := func(other finding.Finding) bool { return other.Subject == f.Subject && other.Message == f.Message }
 		if !slices.ContainsFunc(explained, same) {
-			difference := finding.New(finding.LiveDiffers, f.Subject, "As it is in the namespace %s of %s: %s", namespace, a.Context, f.Message)
+			difference := finding.New(finding.LiveDiffers, f.Subject, "The live object in the namespace %s of %s differs: %s", namespace, a.Context, f.Message)
 			difference.Change = f.Change
 			found.Add(difference)
 		}

@@ -123,7 +123,7 @@ func TestARemedySaysHowAFlagReachesAFolder(t *testing.T) {
 	_, generated := s.check(opts)
 	for want, found := range map[bool]finding.List{true: edited, false: generated} {
 		expect(t, "findings", briefly(found), "blocker capz-too-old: hub")
-		if got := strings.Contains(found[0].Remedy, "first stage with it and --force"); got != want {
+		if got := strings.Contains(found[0].Remedy, "stage one with that flag and --force"); got != want {
 			t.Errorf("in a folder: %t, and the remedy is %q", want, found[0].Remedy)
 		}
 	}

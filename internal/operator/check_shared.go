@@ -27,7 +27,8 @@ func (a *Adoption) checkGroup(ctx context.Context) (finding.List, error) {
 	if len(others) == 0 {
 		return nil, err
 	}
-	return finding.List{finding.New(finding.GroupDeleted, group.Ref().String(), "CAPZ would take it over, and deleting the Cluster would then delete what it owns: %s.", ui.Some(others, 10, "")).
+	return finding.List{finding.New(finding.GroupDeleted, group.Ref().String(), "CAPZ would take ownership of this ResourceGroup, "+
+		"so deleting the Cluster object would also delete the objects that it owns: %s.", ui.Some(others, 10, "")).
 		Fix("Adopt the cluster into a namespace of its own.")}, nil
 }
 
@@ -52,9 +53,9 @@ func (a *Adoption) spareGroup(ctx context.Context) (finding.List, error) {
 	others, err := a.dependants(ctx, live)
 	switch {
 	case len(others) > 0:
-		return a.leaveOut(live, "It owns %s.", ui.Some(others, 10, "")), err
+		return a.leaveOut(live, "This ResourceGroup object already exists, and owns %s.", ui.Some(others, 10, "")), err
 	case live.Annotation(aso.PolicyAnnotation) != string(aso.Skip):
-		return a.leaveOut(live, "It exists, and is not on skip."), err
+		return a.leaveOut(live, "This ResourceGroup object already exists, and its reconcile policy is not skip."), err
 	}
 	return nil, err
 }
@@ -72,12 +73,13 @@ func (a *Adoption) spareNamespace(ctx context.Context) (finding.List, error) {
 	switch committed := a.opts.Folder.has(live); {
 	case len(others) > 0 && a.opts.Manage: // That is a blocker already.
 	case len(others) > 0 && committed:
-		f := finding.New(finding.NamespacePolicy, live.Ref().String(), "%s sets its policy, and it also holds %s.", a.opts.Folder.dir, ui.Some(others, 10, ""))
-		return finding.List{f.Fix("Choose another --namespace. Or take the Namespace out of the folder: if that was applied, see first that it is not pruned.")}, err
+		f := finding.New(finding.NamespacePolicy, live.Ref().String(), "%s sets this Namespace's reconcile policy, but the namespace also contains %s.", a.opts.Folder.dir, ui.Some(others, 10, ""))
+		return finding.List{f.Fix("Choose another --namespace. Or remove the Namespace from the folder; if it has been applied, " +
+			"first make sure that it will not be pruned.")}, err
 	case len(others) > 0:
-		return a.leaveOut(live, "It also holds %s. The second stage will need a namespace that does not.", ui.Some(others, 10, "")), err
+		return a.leaveOut(live, "This namespace also contains %s. Stage two will need a namespace without other objects.", ui.Some(others, 10, "")), err
 	case live.AppliedBy() != "" && !committed:
-		return a.leaveOut(live, "It is applied by %s. The second stage will need the policy %s there.", live.AppliedBy(), aso.Detach), err
+		return a.leaveOut(live, "This Namespace is applied by %s. Stage two will need the reconcile policy %s to be set there.", live.AppliedBy(), aso.Detach), err
 	}
 	return nil, err
 }
@@ -137,13 +139,14 @@ func (a *Adoption) checkNamespace(ctx context.Context) (found finding.List, _ er
 	case err != nil:
 		return nil, err
 	case release == "":
-		found.Add(finding.New(finding.NamespacePolicy, a.Context, "The operator's definitions do not say which release it is, so it may ignore the annotation."))
+		found.Add(finding.New(finding.NamespacePolicy, a.Context, "The CRDs do not show which ASO release is installed, "+
+			"so ASO may ignore the reconcile policy on the Namespace."))
 	case aks.Older(release, honoursNamespace):
-		found.Add(finding.New(finding.NamespacePolicy, a.Context, "Its operator is %s, which ignores the annotation.", release))
+		found.Add(finding.New(finding.NamespacePolicy, a.Context, "The management cluster runs ASO %s, which ignores the reconcile policy on a Namespace.", release))
 	}
 	others, err := a.strangers(ctx)
 	if len(others) > 0 {
-		found.Add(finding.New(finding.NamespacePolicy, "Namespace "+a.namespace, "It also holds %s.", ui.Some(others, 10, "")))
+		found.Add(finding.New(finding.NamespacePolicy, "Namespace "+a.namespace, "This namespace also contains %s.", ui.Some(others, 10, "")))
 	}
 	return found, err
 }
@@ -158,7 +161,8 @@ func (a *Adoption) Guarded(ctx context.Context) (finding.List, error) {
 	if err != nil || !a.opts.Route.GuardsNamespace() || policy == aso.Detach || lifted {
 		return nil, err
 	}
-	return finding.List{finding.New(finding.NamespacePolicy, "Namespace "+a.namespace, "It does not have the policy detach-on-delete.").
-		Fix("Apply the first stage, or annotate the namespace. Deleting any object in it then leaves its resource in Azure: `%s annotate namespace %s %s=%s`",
+	return finding.List{finding.New(finding.NamespacePolicy, "Namespace "+a.namespace, "This Namespace does not have the reconcile policy detach-on-delete.").
+		Fix("Apply stage one, or annotate the namespace. After that, deleting any object in the namespace leaves its resource in Azure: "+
+			"`%s annotate namespace %s %s=%s`",
 			a.Kubectl(), a.namespace, aso.PolicyAnnotation, aso.Detach)}, nil
 }

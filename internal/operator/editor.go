@@ -123,7 +123,7 @@ func copied(comparison verify.Comparison, m verify.Compared, from aks.Resource, 
 	for _, path := range paths {
 		err := copier.Copy(path)
 		if m.Rival {
-			err = fmt.Errorf("another object stands for %s too", m.ID.Name())
+			err = fmt.Errorf("another object also describes %s", m.ID.Name())
 		}
 		if field := copier.Field(path); err != nil {
 			left = append(left, manualEdit(gitops.Refuse(manifest.Edit{Object: m.Object, Path: field, Value: from.Doc.GetPath(path)}, err)))
@@ -157,7 +157,7 @@ func (d *Draft) SetPolicy(p aso.Policy) (left []editor.ManualEdit) {
 	return append(left, d.set(edits)...)
 }
 
-var errLegacyPolicy = fmt.Errorf("the legacy API has no policy but %s, so pause the Cluster instead", aso.Manage)
+var errLegacyPolicy = fmt.Errorf("the legacy API has only the reconcile policy %s, so pause the Cluster instead", aso.Manage)
 
 func (d *Draft) set(edits []manifest.Edit) []editor.ManualEdit {
 	return xslices.Map(d.Set(edits...), manualEdit)

@@ -48,19 +48,22 @@ func (s *survey) findMissing(d *gitops.Draft) {
 		left := editor.LeftAlone{Resource: s.address(), Setting: kind.Name + " " + r.Name(), Reason: editor.Inexpressible}
 		switch elsewhere, outside := around().objectOf(r.ID()); {
 		case outside:
-			s.findings.Add(elsewhere.Source().Finding(finding.InputUnread, "metadata.name", "It stands for %s, and is outside the folder that was given.", r.Name()).
-				Fix("Give a folder that has all of the cluster's manifests."))
+			s.findings.Add(elsewhere.Source().Finding(finding.InputUnread, "metadata.name", "This object describes %s, "+
+				"but is outside the folder that you passed.", r.Name()).
+				Fix("Pass a folder that contains all of the cluster's manifests."))
 		case !holdsCluster:
-			left.Detail = "The manifests do not hold the cluster itself, so something else may manage this. An apply leaves it alone."
+			left.Detail = "The manifests do not contain the cluster itself, so another tool may manage this resource. " +
+				"Applying the manifests does not change it."
 			s.leftAlone = append(s.leftAlone, left)
 		case cluster.Legacy() && kind != aso.Pool:
-			left.Detail = "The legacy API would not send it as it is. An apply leaves it alone."
+			left.Detail = "CAPZ's legacy API cannot describe this resource exactly. Applying the manifests does not change it."
 			s.leftAlone = append(s.leftAlone, left)
 		default:
 			missing := s.about(cluster, jsondoc.Split("metadata.name"))
 			missing.Resource, missing.Name = kind.Name+" "+r.Name(), r.Name()
-			missing.Impact, missing.Effect = aks.NoImpact, "It was made outside the manifests. The operator leaves it alone, and would not make it again."
-			missing.key, missing.missing, missing.advice = driftKey{resource: r.ID().Key()}, r, "Add its object, which `akshift adopt` writes."
+			missing.Impact, missing.Effect = aks.NoImpact, "This resource was created outside the manifests. "+
+				"The operator does not manage it, and would not recreate it."
+			missing.key, missing.missing, missing.advice = driftKey{resource: r.ID().Key()}, r, "Add an object for it. `akshift adopt` writes one."
 			s.drift = append(s.drift, missing)
 		}
 	}
@@ -76,7 +79,7 @@ func (s *survey) noteUnlisted() {
 	if slices.ContainsFunc(s.cluster.Unread, func(u aks.Unread) bool { return slices.Contains(unlisted, u.Part) }) {
 		code = finding.NotChecked
 	}
-	s.findings.Add(finding.New(code, s.cluster.Name(), "Its %s were not read, so any that the manifests lack are not found.", xslices.Join(unlisted, ", ")).
+	s.findings.Add(finding.New(code, s.cluster.Name(), "These child resources were not read, so akshift cannot tell whether the manifests lack any: %s.", xslices.Join(unlisted, ", ")).
 		Fix("Read the cluster from Azure with the Reader role, or from a file made by `akshift snapshot`."))
 }
 
@@ -86,13 +89,13 @@ func (d *Draft) addChild(r aks.Resource) error {
 	cluster, _ := s.objectOf(d.cluster.ID())
 	model, found := s.modelFor(r, cluster)
 	if !found || cluster.Rival {
-		return errors.New("the manifests have no one object to take for its model")
+		return errors.New("the manifests have no single object to use as a template")
 	}
 	if stopped(d.cluster, r) && !(aks.Pool{Resource: r}).Autoscaled() {
 		return errors.New(poolStopped)
 	}
 	if doubt := d.doubt(s); doubt != "" {
-		return fmt.Errorf("%s is undecided, and may stand for it already", doubt)
+		return fmt.Errorf("%s could not be checked, and may already describe it", doubt)
 	}
 	child, err := s.objectFor(r, model, cluster)
 	if err != nil {
@@ -112,7 +115,7 @@ func (d *Draft) addChild(r aks.Resource) error {
 		return found.key.resource == r.ID().Key() && (found.Impact != aks.NoImpact || found.setting == nil)
 	}); found {
 		*d.Draft = before
-		return fmt.Errorf("its object in %s would not match its %s", child.Ref().Version(), cmp.Or(change.Property, "owner"))
+		return fmt.Errorf("an object in API version %s would not match its %s", child.Ref().Version(), cmp.Or(change.Property, "owner"))
 	}
 	return nil
 }
@@ -169,7 +172,7 @@ func (s *survey) objectFor(r aks.Resource, model, cluster verify.Compared) (kube
 		owner = model.Get("spec.owner")
 	}
 	if !kind.Knows(typ.Version()) && !like.Has("spec") {
-		return kube.Object{}, fmt.Errorf("akshift has no schema of %s in %s", kind.Name, typ.Version())
+		return kube.Object{}, fmt.Errorf("akshift has no schema for %s in API version %s", kind.Name, typ.Version())
 	}
 	spec, losses := kind.PinnedLike(s.cluster, r, like)
 	if r.Property("configurationProtectedSettings").Len() > 0 {
@@ -178,7 +181,7 @@ func (s *survey) objectFor(r aks.Resource, model, cluster verify.Compared) (kube
 	// Once it has an object, the operator would send the resource without these.
 	for _, l := range losses {
 		if !l.Default && !aks.KeptIfOmitted(r.Kind(), l.Path) {
-			return kube.Object{}, fmt.Errorf("%s cannot hold its %s", typ.Version(), l.Property)
+			return kube.Object{}, fmt.Errorf("API version %s cannot express its %s", typ.Version(), l.Property)
 		}
 	}
 	return kube.New(typ.In("", aso.KubeName(cluster.Name()+"-"+r.Name()))).Set("spec", spec.With("owner", kind.OwnerOf(r, owner))), nil

@@ -43,7 +43,7 @@ type driftKey struct{ resource, property string }
 
 func (d drift) is(other drift) bool { return d.key == other.key }
 
-const setByHand = "Give it the live value by hand."
+const setByHand = "Set the live value by hand."
 
 func (d *Draft) survey() *survey {
 	s := &survey{Comparison: d.Compare(), cluster: d.cluster}
@@ -97,7 +97,7 @@ func (s *survey) about(m verify.Compared, field jsondoc.Path) drift {
 // whenApplied says what an object does, and when if that is not now.
 func whenApplied(m verify.Compared, effect string) string {
 	if m.Policy == aso.Skip {
-		return effect + " The object is on skip, so nothing is sent until that is lifted."
+		return effect + " The object's reconcile policy is skip, so nothing is sent to Azure until that policy changes."
 	}
 	return effect
 }
@@ -110,11 +110,11 @@ func (s *survey) compare(m verify.Compared) {
 			continue
 		}
 		d := s.about(m, field)
-		d.Attribute, d.Property, d.setting, d.advice = attribute(m, field), diff.Property(), diff.Path, "akshift finds no edit that ends it. "+setByHand
+		d.Attribute, d.Property, d.setting, d.advice = attribute(m, field), diff.Property(), diff.Path, "akshift found no edit that removes this drift. "+setByHand
 		d.key.property = strings.ToLower(d.Property)
 		d.Impact, d.Effect, d.Harmful = diff.Impact, diff.Effect, diff.Harmful
 		if d.held = s.whyHeld(m, diff.Change); isAutoscaledCount(m, diff.Path) {
-			d.Effect = "The operator sends it each time, and so undoes what the autoscaler has done."
+			d.Effect = "The operator sends this count on every reconcile, which undoes the autoscaler's changes."
 		}
 		if !diff.Kept {
 			d.Effect = whenApplied(m, d.Effect)
@@ -152,15 +152,16 @@ func attribute(m verify.Compared, field jsondoc.Path) string {
 // gone notes an object whose resource Azure does not have.
 func (s *survey) gone(m verify.Compared) {
 	d := s.about(m, jsondoc.Split("spec.azureName"))
-	d.Impact, d.Effect = aks.InPlace, fmt.Sprintf("Azure has no %s, and the operator would make it.", m.ID.Name())
+	d.Impact, d.Effect = aks.InPlace, fmt.Sprintf("%s does not exist in Azure, and the operator would create it.", m.ID.Name())
 	if m.Policy == aso.Skip {
-		d.Effect = fmt.Sprintf("Azure has no %s. The object is on skip, so it is not ready, and the operator would make it once that is lifted.", m.ID.Name())
+		d.Effect = fmt.Sprintf("%s does not exist in Azure. The object's reconcile policy is skip, so it is not ready, "+
+			"and the operator would create the resource once that policy changes.", m.ID.Name())
 	}
 	if aso.KindOf(m.By.Object) == aso.Cluster {
 		d.Impact, d.Harmful = aks.Rejected, true
-		d.Effect = whenApplied(m, fmt.Sprintf("Azure has no %s, and rejects an update of a cluster that adds a pool.", m.ID.Name()))
+		d.Effect = whenApplied(m, fmt.Sprintf("%s does not exist in Azure, and Azure rejects a cluster update that adds a node pool.", m.ID.Name()))
 	}
-	d.advice = "akshift deletes no manifests. If it is meant to be gone, take it out of them."
+	d.advice = "akshift does not delete manifests. If the resource was deleted on purpose, remove its object."
 	s.drift = append(s.drift, d)
 }
 
@@ -177,14 +178,14 @@ func (s *survey) noteFloating(m verify.Compared) {
 		case !live.Exists(), field == "count" && !floats, field != "count" && pinned.Exists():
 			continue
 		case field != "count" && floats:
-			detail = "AKS upgrades it by itself."
+			detail = "AKS upgrades it automatically."
 		case field != "count":
-			detail = "The manifests name no version, so the cluster keeps the one that it has."
+			detail = "The manifests set no version, so the cluster keeps its current one."
 		case pinsCount(m) && slices.ContainsFunc(m.Differences, func(d verify.Difference) bool { return d.Path.HasPrefix(count) }):
 			continue // It is drift.
 		case pinsCount(m):
 			at := m.Place(jsondoc.Split("spec.count"))
-			s.findings.Add(finding.New(finding.CountPinned, resourceOf(m), "The object has %s, and the pool %s.", pinned, live).At(at.File, at.Line))
+			s.findings.Add(finding.New(finding.CountPinned, resourceOf(m), "The object sets a count of %s, and the node pool's current count is %s.", pinned, live).At(at.File, at.Line))
 			fallthrough
 		default:
 			detail = "The autoscaler sets it."
@@ -195,10 +196,10 @@ func (s *survey) noteFloating(m verify.Compared) {
 
 // fates says what an apply does to a setting that it cannot send.
 var fates = map[aks.Outcome]string{
-	aks.Kept:   "An apply keeps it.",
+	aks.Kept:   "Applying the manifests keeps it.",
 	aks.Unused: "It has no effect with the other settings.",
-	aks.Reset:  "An apply resets it.",
-	aks.Wiped:  "An apply removes it.",
+	aks.Reset:  "Applying the manifests resets it.",
+	aks.Wiped:  "Applying the manifests removes it.",
 }
 
 // noteLosses lists the live settings that an object cannot hold.
@@ -209,8 +210,8 @@ func (s *survey) noteLosses(m verify.Compared) {
 	body := aso.KindOf(m.ASO()).Request(m.ASO()).Body
 	for _, l := range xslices.Filter(m.Losses, func(l aso.Loss) bool { return !l.Default }) {
 		outcome, _ := aks.OutcomeOf(m.Live, body, l.Path)
-		fate := cmp.Or(fates[outcome], "An apply leaves it out, and AKS may keep it or reset it.")
-		left := editor.LeftAlone{Resource: resourceOf(m), Setting: l.Property, Reason: editor.Secret, Detail: "It holds a secret."}
+		fate := cmp.Or(fates[outcome], "The operator omits it, and AKS may either keep it or reset it.")
+		left := editor.LeftAlone{Resource: resourceOf(m), Setting: l.Property, Reason: editor.Secret, Detail: "It contains a secret."}
 		if l.Reason != aso.Redacted {
 			left.Reason, left.Detail = editor.Inexpressible, m.Ref().Version()+" has no field for it."
 		}
@@ -221,7 +222,7 @@ func (s *survey) noteLosses(m verify.Compared) {
 			left.Detail += " " + fate
 		}
 		if len(l.Elsewhere) > 0 {
-			left.Detail += " " + "These versions have one: " + strings.Join(l.Elsewhere, ", ") + "."
+			left.Detail += " These API versions have the field: " + strings.Join(l.Elsewhere, ", ") + "."
 		}
 		s.leftAlone = append(s.leftAlone, left)
 	}

@@ -13,19 +13,22 @@ import (
 
 // This file holds the drift that a copy of the live value would make worse.
 
-const poolStopped = "the pool is stopped, so its count is not the one that it runs with"
+const poolStopped = "the node pool is stopped, so its current count is not the count that it runs with"
 
 // whyHeld says why a setting is not to be edited, or returns "".
 func (s *survey) whyHeld(m verify.Compared, setting aks.Change) string {
 	switch autoscaled := isAutoscaledCount(m, setting.Path); {
 	case autoscaled && aso.KindOf(m.By.Object) == aso.Cluster:
-		return "The autoscaler sets it, and a pool in agentPoolProfiles may need a count. Give the pool a ManagedClustersAgentPool with none."
+		return "The autoscaler sets this count, but a node pool in agentPoolProfiles may need one. " +
+			"Move the node pool to a ManagedClustersAgentPool object without a count."
 	case !autoscaled && setting.Path.HasPrefix(count) && stopped(s.cluster, m.Live):
-		return "It is left as it is: " + poolStopped + ". Sync again once it has been started."
+		return "The count is not edited: " + poolStopped + ". Run sync again after the node pool has been started."
 	case secretTag(setting) != "":
-		return "The tag " + secretTag(setting) + " looks like a secret, which akshift does not write. Take it off in Azure, or write the tags by hand."
+		return "The tag " + secretTag(setting) + " looks like a secret, which akshift does not write to files. " +
+			"Remove the tag in Azure, or write the tags by hand."
 	case inMigration(setting.Path) && aheadOfMigration(s.cluster, m):
-		return "The object is on skip for a migration, and has the new network ahead of the steps. Go on with `akshift migrate`, or revert its commits."
+		return "A migration is in progress: the object's reconcile policy is skip, and it already has the new network settings. " +
+			"Continue with `akshift migrate`, or revert the migration's commits."
 	}
 	return ""
 }

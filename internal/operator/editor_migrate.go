@@ -72,23 +72,26 @@ func (m *Migration) obstacles(d *Draft) finding.List {
 	switch o := m.object; {
 	case !o.Exists():
 		found, _, _ := judge(d, m.files.cluster) // Open has seen that this does not fail.
-		missing := finding.New(finding.ManifestsUnsupported, m.files.Dir, "No ManagedCluster that akshift can render there stands for %s.", m.files.cluster.Name())
-		return append(found, missing.Fix("Give the folder that is applied for the cluster. `akshift verify` says what it makes of each file."))
+		missing := finding.New(finding.ManifestsUnsupported, m.files.Dir, "akshift could not render a ManagedCluster for %s from this folder.", m.files.cluster.Name())
+		return append(found, missing.Fix("Pass the folder that is applied for the cluster. `akshift verify` shows how it reads each file."))
 	case o.Legacy():
-		return finding.List{refuse("CAPZ's legacy API has no skip, and its webhook refuses to change the network plugin, policy and data plane.").
+		return finding.List{refuse("CAPZ's legacy API has no skip reconcile policy, and its webhook rejects changes to the network plugin, " +
+			"network policy and data plane.").
 			Fix("Release the cluster with `akshift release --from capz-legacy`, migrate it, and adopt it with `akshift adopt --to capz`.")}
 	case o.Owned && !o.By.Exists():
-		return finding.List{copyInNoFile(o, "the objects that it builds around this one")}
+		return finding.List{copyInNoFile(o, "the objects that it generates for this one")}
 	case o.Rival:
-		return finding.List{refuse("The manifests have more than one version of the cluster.").Fix("Give the folder of the one that is applied.")}
+		return finding.List{refuse("The manifests have more than one version of the cluster.").Fix("Pass the folder of the version that is applied.")}
 	}
 	return nil
 }
 
 // copyInNoFile returns the blocker for an object that CAPZ has adopted.
 func copyInNoFile(o verify.Compared, holder string) finding.Finding {
-	return o.Finding(finding.ManifestsUnsupported, "metadata.name", "CAPZ keeps a copy of the spec in %s. No edit of these files reaches that, so it would put the old network back.", holder).
-		Fix("Commit CAPZ's own objects in the place of these, on skip: `akshift adopt --to capz` writes them. Or release the cluster first.")
+	return o.Finding(finding.ManifestsUnsupported, "metadata.name", "CAPZ keeps a copy of the spec in %s. "+
+		"Editing these files does not change that copy, so CAPZ would restore the old network settings.", holder).
+		Fix("Replace these objects with CAPZ's own, with the reconcile policy skip, and commit them: `akshift adopt --to capz` writes them. " +
+			"Or release the cluster first.")
 }
 
 // Describes implements [editor.Operated].
@@ -223,7 +226,7 @@ func (o Outcome) Empty() bool { return o.Impact == aks.NoImpact && o.Verdict == 
 func (o Outcome) String() string {
 	switch {
 	case o.Impact != aks.NoImpact:
-		return "a change of the class " + string(o.Impact)
+		return "a change with the impact " + string(o.Impact)
 	case !o.Empty():
 		return "no change that akshift could classify"
 	}

@@ -66,7 +66,8 @@ func putOnSkip(d *Draft, pairs []pair) []editor.ManualEdit {
 	for _, note := range xslices.Filter(edits, func(e manifest.Edit) bool { return e.Path[len(e.Path)-1] == earlierPolicy }) {
 		own := xslices.Filter(refused, func(r gitops.Refusal) bool { return r.Object.Ref() == note.Object.Ref() })
 		if len(own) > 0 && !slices.ContainsFunc(own, func(r gitops.Refusal) bool { return slices.Equal(r.Path, note.Path) }) {
-			left = append(left, manualEdit(gitops.Refusal{Edit: note, At: own[0].At, Why: "Write it beside the policy: commit 3 restores that from it."}))
+			left = append(left, manualEdit(gitops.Refusal{Edit: note, At: own[0].At, Why: "Add this annotation next to the reconcile policy. " +
+				"Commit 3 uses it to restore the policy."}))
 		}
 	}
 	return left
@@ -75,11 +76,11 @@ func putOnSkip(d *Draft, pairs []pair) []editor.ManualEdit {
 func skipLag(manifest kube.Object, live liveObject) string {
 	switch earlier := manifest.Annotation(earlierPolicy); {
 	case live.policy() != aso.Skip:
-		return fmt.Sprintf("is on %s.", live.policy())
+		return fmt.Sprintf("has the reconcile policy %s.", live.policy())
 	case live.skipIsByHand():
-		return fmt.Sprintf("is on a skip that did not come from %s, and may be undone at any time.", live.appliedBy())
+		return fmt.Sprintf("has the reconcile policy skip, but %s did not set it, so it may be reverted at any time.", live.appliedBy())
 	case earlier != "" && live.Annotation(earlierPolicy) != earlier: // This tells also where the applier leaves no mark.
-		return "is on a skip that did not come from this commit."
+		return "has the reconcile policy skip, but not from this commit."
 	}
 	return ""
 }
@@ -106,7 +107,7 @@ func settingsLag(settings aks.Changes, manifest kube.Object, live liveObject) st
 			// What both leave out is for verify to judge.
 			has := request.Body.GetPath(s.Path)
 			if !slices.ContainsFunc(request.Unknown, s.Path.HasPrefix) && (has.Exists() || written.GetPath(s.Path).Exists()) {
-				return fmt.Sprintf("has %s %s, and the cluster %s.", s.Property(), spelled(has), spelled(s.To))
+				return fmt.Sprintf("has %s %s, but the cluster has %s.", s.Property(), spelled(has), spelled(s.To))
 			}
 		}
 	}
@@ -125,13 +126,14 @@ func (m *Migration) Lift(ctx context.Context) (editor.Commit, finding.List, erro
 	commit, pairs, found, err := m.look(ctx, stage{liftSkip, liftLag, []jsondoc.Path{policyPath}})
 	for _, p := range pairs {
 		if commit.Landed() && isCluster(p.Compared) && slices.ContainsFunc(p.live, func(o liveObject) bool { return o.policy() == aso.Skip }) {
-			found.Add(p.Finding(finding.StaysOnSkip, "metadata.name", "It has the new network, and is on a skip that akshift did not set."))
+			found.Add(p.Finding(finding.StaysOnSkip, "metadata.name", "This object has the new network settings, but its reconcile policy is skip, "+
+				"which akshift did not set."))
 		}
 	}
 	return commit, found, err
 }
 
-var errUnknownPolicy = errors.New("its value is no policy, so give the object one, and remove this annotation")
+var errUnknownPolicy = errors.New("its value is not a reconcile policy, so set a policy on the object, and remove this annotation")
 
 func liftSkip(d *Draft, pairs []pair) (left []editor.ManualEdit) {
 	var edits []manifest.Edit
@@ -155,13 +157,13 @@ func liftSkip(d *Draft, pairs []pair) (left []editor.ManualEdit) {
 func liftLag(manifest kube.Object, live liveObject) string {
 	switch want, has := manifest.Annotation(aso.PolicyAnnotation), live.Annotation(aso.PolicyAnnotation); {
 	case live.Annotation(earlierPolicy) != "":
-		return fmt.Sprintf("is still on %s.", live.policy())
+		return fmt.Sprintf("still has the reconcile policy %s.", live.policy())
 	case has == string(aso.Skip) && want != has:
 		// An apply removes no field that someone else owns too.
 		owners := cmp.Or(strings.Join(live.FieldManagers(policyPath), " and "), "someone else")
-		return fmt.Sprintf("is on a skip that its manifest lacks. It was set by %s, and stays until it is removed there too.", owners)
+		return fmt.Sprintf("has the reconcile policy skip, which its manifest does not set. It was set by %s, and stays until it is removed there too.", owners)
 	case want != "" && want != has:
-		return fmt.Sprintf("is on %s, and its manifest on %s.", live.policy(), want)
+		return fmt.Sprintf("has the reconcile policy %s, but its manifest has %s.", live.policy(), want)
 	}
 	return ""
 }

@@ -24,7 +24,7 @@ func (m *Migration) pairUp(ctx context.Context, objects []verify.Compared) (pair
 	live, err := m.readLive(ctx)
 	if err != nil {
 		live = nil
-		found.Add(finding.New(finding.ManagerUnread, c.Name(), "Its live objects could not be read: %s.", kube.Reason(err)).Fix(giveManagementContext))
+		found.Add(finding.New(finding.ManagerUnread, c.Name(), "The cluster's objects in the management cluster could not be read: %s.", kube.Reason(err)).Fix(giveManagementContext))
 	}
 	for _, o := range objects {
 		p := pair{o, xslices.Filter(live, func(l liveObject) bool { return l.Kind() == o.Kind() && declares(o, l.Key()) })}
@@ -34,17 +34,18 @@ func (m *Migration) pairUp(ctx context.Context, objects []verify.Compared) (pair
 			}
 		}
 		if err == nil && isCluster(o) && len(p.live) == 0 {
-			found.Add(finding.New(finding.ManagerUnread, c.Name(), "The management cluster has no %s that stands for it.", nameOf(o.ASO())).Fix(giveManagementContext))
+			found.Add(finding.New(finding.ManagerUnread, c.Name(), "The management cluster has no %s for this cluster.", nameOf(o.ASO())).Fix(giveManagementContext))
 		}
 		pairs = append(pairs, p)
 	}
 	if !slices.ContainsFunc(objects, isCluster) {
-		found.Add(finding.New(finding.ManifestsUnsupported, m.files.Dir, "The ManagedCluster of %s has gone from it.", c.Name()).Fix("Put it back."))
+		found.Add(finding.New(finding.ManifestsUnsupported, m.files.Dir, "The ManagedCluster of %s is no longer in this folder.", c.Name()).Fix("Restore the object."))
 	}
 	return pairs, found
 }
 
-const giveManagementContext = "Pass the --management-context in which the operator runs, as a user who may read its objects. No commit counts until it is seen there."
+const giveManagementContext = "Pass the --management-context in which the operator runs, as a user who can read its objects. " +
+	"akshift treats a commit as applied only once it sees the result there."
 
 // readLive reads the objects of the cluster, and the pools that are beside them.
 func (m *Migration) readLive(ctx context.Context) ([]liveObject, error) {

@@ -46,23 +46,23 @@ func TestAzureGetsNoWriteUntilTheFirstCommitIsSeen(t *testing.T) {
 		meddle func(*repository)
 		says   string
 	}{
-		"not committed": {func(*repository) {}, "ManagedCluster team/shop is on detach-on-delete"},
+		"not committed": {func(*repository) {}, "ManagedCluster team/shop has the reconcile policy detach-on-delete"},
 		"skip by hand": {func(r *repository) {
 			r.hub.edit(liveCluster, skip)
 			r.hub.edit(liveCluster, owning("kubectl-annotate", ownsPolicy))
-		}, "did not come from the Flux Kustomization flux-system/shop"},
+		}, "the Flux Kustomization flux-system/shop did not set it"},
 		"skip by hand, where a pipeline applies": {func(r *repository) {
 			r.hub.edit(liveCluster, skip)
 			r.hub.edit(liveCluster, unmarked)
-		}, "ManagedCluster team/shop is on a skip that did not come from this commit"},
+		}, "ManagedCluster team/shop has the reconcile policy skip, but not from this commit"},
 		"one pool left out": {func(r *repository) {
 			r.commit()
 			r.hub.edit("ManagedClustersAgentPool team/shop-apps", annotation(policyKey, "manage"))
-		}, "team/shop-apps is on manage"},
+		}, "team/shop-apps has the reconcile policy manage"},
 		"the management cluster refuses": {func(r *repository) {
 			r.commit()
 			r.hub.intercept = refuse("list ManagedCluster /", http.StatusForbidden)
-		}, "management-cluster-unread: Its live objects could not be read"},
+		}, "management-cluster-unread: The cluster's objects in the management cluster could not be read"},
 		"the wrong management cluster": {func(r *repository) { r.hub = newHub(r.T) }, "has no ManagedCluster shop"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -159,7 +159,7 @@ func TestSkipIsNotLiftedWhileThatWouldDoHarm(t *testing.T) {
 	r := newRepository(t, "aso", nil)
 	r.onSkip()
 	r.reaches(migrate.StageNetwork, 3)
-	says(t, r.reaches(migrate.StageNetwork, 3), "has networkProfile.networkPlugin kubenet, and the cluster azure")
+	says(t, r.reaches(migrate.StageNetwork, 3), "has networkProfile.networkPlugin kubenet, but the cluster has azure")
 	r.replace("pools.yaml", "Standard_D4s_v5", "Standard_D8s_v5")
 	r.commit()
 	r.opts.Apply, r.opts.Write = false, true
@@ -187,10 +187,10 @@ func TestTheLastCommitMustBeSeenToo(t *testing.T) {
 	r.reaches(migrate.StageNetwork, 3)
 	r.commit()
 	r.replace("cluster.yaml", "before-skip: detach-on-delete", "before-skip: detach")
-	says(t, r.reaches(migrate.StageLift, 3), "its value is no policy")
+	says(t, r.reaches(migrate.StageLift, 3), "its value is not a reconcile policy")
 	r.replace("cluster.yaml", "before-skip: detach", "before-skip: detach-on-delete")
 	r.reaches(migrate.StageLift, 3)
-	says(t, r.reaches(migrate.StageLift, 3), "is still on skip")
+	says(t, r.reaches(migrate.StageLift, 3), "still has the reconcile policy skip")
 	r.commit()
 	r.hub.edit(liveCluster, annotation(policyKey, "skip"))
 	r.hub.edit(liveCluster, owning("kubectl-annotate", ownsPolicy))

@@ -33,7 +33,7 @@ func (p SyncPlan) String() string {
 		parts = append(parts, "would change "+ui.Some(xslices.Unique(what), 5, " and %d more"))
 	}
 	if len(p.Open) > 0 {
-		parts = append(parts, ui.Count(len(p.Open), "open question"))
+		parts = append(parts, ui.Count(len(p.Open), "unchecked finding"))
 	}
 	return strings.Join(parts, "; ")
 }

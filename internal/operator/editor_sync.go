@@ -81,7 +81,7 @@ func (d *Draft) sync(first *survey) {
 		d.copySettings(now, pending, why)
 		for _, found := range xslices.Filter(pending, func(found drift) bool { return found.missing.Doc.Exists() }) {
 			if err := d.addChild(found.missing); err != nil {
-				why[found.key] = "It cannot be added: " + err.Error() + ". `akshift adopt` writes its object."
+				why[found.key] = "akshift cannot add an object for it: " + err.Error() + ". `akshift adopt` writes one."
 			}
 		}
 		now = d.survey()

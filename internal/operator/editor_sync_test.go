@@ -116,7 +116,7 @@ func TestSecondSyncChangesNothing(t *testing.T) {
 		first := synced(t, dir, after)
 		second, _ := compared(t, dir, after)
 		// The pool that was renamed is gone, which is for the user to settle.
-		if second.Diff != "" || slices.ContainsFunc(second.Drift, func(d editor.Drift) bool { return !strings.HasPrefix(d.Effect, "Azure has no") }) {
+		if second.Diff != "" || slices.ContainsFunc(second.Drift, func(d editor.Drift) bool { return !strings.Contains(d.Effect, "does not exist in Azure") }) {
 			r.Fatalf("after\n%s\nthere is %+v\n%s", first.Diff, second.Drift, second.Diff)
 		}
 	})

@@ -138,7 +138,7 @@ func (f *Folder) Manifests(c *aks.Cluster, opts Options) *Manifests {
 		route = Annotation
 	}
 	if route != opts.Route {
-		mismatch := cluster.Source().Finding(finding.RouteMismatch, "kind", "The folder has it as --to %s writes it.", route)
+		mismatch := cluster.Source().Finding(finding.RouteMismatch, "kind", "The folder contains this cluster's manifests for --to %s.", route)
 		m.Findings.Add(mismatch.Fix("Pass --to %s, or choose another --dir.", route))
 	}
 	return m
@@ -151,8 +151,9 @@ var generatorFlags = lazyregexp.New(`--(aso-version|omit-secrets|credential-secr
 func (m *Manifests) adviseRewriting(found finding.List) finding.List {
 	for i, f := range found {
 		if flag := generatorFlags.FindString(f.Remedy); m.inFolder && flag != "" {
-			found[i] = f.Fix("%s Files that exist follow %s only when they are written anew: run the first stage with it and --force, "+
-				"without --manage, and commit that first. It replaces your edits, so you may prefer to change the files by hand.", f.Remedy, flag)
+			found[i] = f.Fix("%s Existing files pick up %s only when they are regenerated: "+
+				"run stage one with that flag and --force, without --manage, and commit the result first. "+
+				"That overwrites your edits, so you may prefer to change the files by hand.", f.Remedy, flag)
 		}
 	}
 	return found
@@ -166,7 +167,7 @@ func (f *Folder) surroundings(c *aks.Cluster) []surroundings.Item {
 		case o.Exists():
 			items[i].Adopt(o.Ref().String())
 		case item.Resource.Doc.Exists():
-			items[i].Reason = "The folder holds the cluster without it."
+			items[i].Reason = "The folder already contains the cluster, without this resource."
 		}
 	}
 	return items

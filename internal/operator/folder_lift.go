@@ -69,8 +69,9 @@ func (f *Folder) planLift(c *aks.Cluster, opts Options) *lift {
 	})
 	cluster := xslices.First(l.resources, isCluster)
 	if cluster.Annotation(earlierPolicy) != "" {
-		migrating := cluster.Finding(finding.PolicyNotEdited, "metadata.annotations", "It is on skip for a migration.")
-		l.obstacles.Add(migrating.Fix("Finish that with `akshift migrate`, whose last commit lifts skip."))
+		migrating := cluster.Finding(finding.PolicyNotEdited, "metadata.annotations", "This object's reconcile policy is skip because a migration is "+
+			"in progress.")
+		l.obstacles.Add(migrating.Fix("Finish the migration with `akshift migrate`. Its last commit restores the reconcile policy."))
 	}
 	if len(l.obstacles) > 0 {
 		return l
@@ -128,8 +129,8 @@ func (l *lift) reaches(bystanders map[string][]string) finding.List {
 	if !l.namespace.Exists() || len(others) == 0 {
 		return nil
 	}
-	f := l.namespace.Finding(finding.NamespacePolicy, "metadata.annotations", "Its policy would also change that of %s.", ui.Some(others, 10, ""))
-	return finding.List{f.Fix("Give each of those a policy of its own, or the cluster a namespace of its own.")}
+	f := l.namespace.Finding(finding.NamespacePolicy, "metadata.annotations", "Changing this Namespace's reconcile policy would also change the policy of %s.", ui.Some(others, 10, ""))
+	return finding.List{f.Fix("Set a reconcile policy on each of those objects, or give the cluster its own namespace.")}
 }
 
 // verified returns what stands against letting the operator write a cluster's manifests as the folder has them.
@@ -147,7 +148,7 @@ func (f *Folder) verified(m *Manifests) finding.List {
 	}
 	report, err := f.survey.Verify(c)
 	if err != nil {
-		return append(found, finding.New(finding.ManifestRefused, c.Name(), "The objects do not stand for the cluster: %v.", err))
+		return append(found, finding.New(finding.ManifestRefused, c.Name(), "The objects do not describe the cluster: %v.", err))
 	}
 	report.FailOn(aks.InPlace)
 	if m.opts.Route.GuardsNamespace() && !m.namespaceObject().Exists() { // The live Namespace decides, and is checked.
@@ -158,7 +159,7 @@ func (f *Folder) verified(m *Manifests) finding.List {
 			drift.Severity = finding.Blocker
 		}
 		if drift.Change != nil && drift.Severity == finding.Blocker || drift.Code == finding.PoolMissing {
-			drift = drift.Fix("To have the files say what Azure does, run `%s`. Make any change of your own after this stage.", f.syncCommand(c))
+			drift = drift.Fix("To update the files to match Azure, run `%s`. Make your own changes after stage two.", f.syncCommand(c))
 		}
 		found.Add(drift)
 	}

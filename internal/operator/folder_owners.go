@@ -33,7 +33,7 @@ func renamedOwners(comparison verify.Comparison) (found finding.List) {
 		}
 		owner := xslices.First(comparison.Resources, func(other verify.Compared) bool { return other.ID.Equal(parent) })
 		if owner.Exists() && owner.Name() != name {
-			found.Add(m.Finding(finding.OwnerRenamed, "spec.owner.name", "Its owner is %s, and the %s is rendered as %s.", name, owner.Kind(), owner.Name()))
+			found.Add(m.Finding(finding.OwnerRenamed, "spec.owner.name", "This object's owner is %s, but the %s is rendered as %s.", name, owner.Kind(), owner.Name()))
 		}
 	}
 	return found
@@ -49,7 +49,7 @@ func (f *Folder) renamedProviders(comparison verify.Comparison) (found finding.L
 				return ref.Get("kind").Is(p.Kind()) && p.Key() == o.Key() && p.Name() != name && strings.Contains(p.Name(), name)
 			})
 			if meant.Exists() && !comparison.Find(meant.Ref().Type, name, o).Exists() {
-				found.Add(o.Finding(finding.OwnerRenamed, "spec", "It refers to %s, and the %s is rendered as %s.", name, meant.Kind(), meant.Name()))
+				found.Add(o.Finding(finding.OwnerRenamed, "spec", "This object refers to %s, but the %s is rendered as %s.", name, meant.Kind(), meant.Name()))
 			}
 		}
 	}
@@ -70,5 +70,5 @@ func (f *Folder) sharedGroup(m *Manifests, comparison verify.Comparison) finding
 		return nil
 	}
 	names := xslices.Map(others, func(o manifest.Object) string { return nameOf(o.Object) })
-	return finding.List{group.Finding(finding.GroupShared, "metadata.name", "It also owns %s.", ui.Some(names, 10, ""))}
+	return finding.List{group.Finding(finding.GroupShared, "metadata.name", "This ResourceGroup object also owns %s.", ui.Some(names, 10, ""))}
 }

@@ -43,11 +43,10 @@ func (f *Folder) Render(c *aks.Cluster, dir string, generated []manifest.File) (
 		}
 	}
 	if o := f.doubled(c, dir, manifest.Objects(generated), replaced); o.Exists() {
-		return nil, nil, fmt.Errorf("%s holds %s already, and is not a file that adopt writes: bring it up to date with `%s`, "+
-			"take that %s out, or choose another --dir", o.Place(nil).File, o.Name(), f.syncCommand(c), o.Kind())
+		return nil, nil, fmt.Errorf("%s already contains %s, and is not a file that adopt writes: update it with `%s`, remove that %s, or choose another --dir", o.Place(nil).File, o.Name(), f.syncCommand(c), o.Kind())
 	}
 	if len(differing) > 0 {
-		lost.Add(finding.New(finding.EditsOverwritten, c.Name(), "These had another content: %s.", ui.Some(differing, 10, "")))
+		lost.Add(finding.New(finding.EditsOverwritten, c.Name(), "These files had different content: %s.", ui.Some(differing, 10, "")))
 	}
 	return files, lost, nil
 }
@@ -88,7 +87,7 @@ func listing(dir string, entries []string, later bool) (name string, data []byte
 		return name, manifest.Kustomization(entries, later), nil
 	}
 	if data, err = gitops.Listing(old, entries); err != nil {
-		return "", nil, fmt.Errorf("%s cannot be edited, as %w: add %s to its resources", file, err, strings.Join(entries, ", "))
+		return "", nil, fmt.Errorf("%s cannot be edited, because %w: add %s to its resources", file, err, strings.Join(entries, ", "))
 	}
 	return name, data, nil
 }

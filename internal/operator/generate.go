@@ -54,7 +54,7 @@ type Manifests struct {
 // Generate returns the objects for a cluster, verified against it.
 func Generate(c *aks.Cluster, opts Options) *Manifests {
 	if opts.Route.legacy {
-		const why = "the legacy API would not send it as it is"
+		const why = "CAPZ's legacy API cannot describe it exactly"
 		without := map[*aso.Kind]string{}
 		maps.Copy(without, opts.Without)
 		for _, kind := range aso.Children {
@@ -83,7 +83,7 @@ func (m *Manifests) adviseVersions() {
 	for i, f := range m.Findings {
 		for _, version := range aso.Versions {
 			if f.Remedy == aso.UseVersion(version) && !slices.Contains(m.opts.Route.Versions, version) {
-				m.Findings[i] = f.Fix("%s has it, which CAPZ cannot use. Pass --to aso --aso-version %[1]s.", version)
+				m.Findings[i] = f.Fix("API version %s supports this setting, but CAPZ cannot use that version. Pass --to aso --aso-version %[1]s.", version)
 			}
 		}
 	}
@@ -105,11 +105,11 @@ func (m *Manifests) Credential() string {
 
 // Unchecked says what is not known of manifests that no management cluster has seen.
 func (m *Manifests) Unchecked() finding.Finding {
-	unknown := "whether it takes the objects, has a credential for their subscription, or has other objects for the same resources"
+	unknown := "whether the management cluster accepts the objects, has a credential for their subscription, or has other objects for the same resources"
 	if namespace := m.namespaceObject(); namespace.Exists() {
-		unknown += ". Nor is it known whether the namespace " + namespace.Name() + " holds objects of others, which would get its policy"
+		unknown += ". It also did not check whether the namespace " + namespace.Name() + " contains other objects, which would inherit its reconcile policy"
 	}
-	return finding.New(finding.ManagerNotAsked, "management cluster", "It is not known %s.", unknown)
+	return finding.New(finding.ManagerNotAsked, "management cluster", "akshift did not check %s.", unknown)
 }
 
 // namespaceObject returns the Namespace in the files, or an absent one.
@@ -137,7 +137,7 @@ func (m *Manifests) verified(objects []kube.Object) finding.List {
 	}
 	report, err := verify.Manifests(&c, manifest.Of(objects...))
 	if err != nil {
-		return finding.List{finding.New(finding.ManifestRefused, c.Name(), "The objects do not stand for the cluster: %v.", err)}
+		return finding.List{finding.New(finding.ManifestRefused, c.Name(), "The objects do not describe the cluster: %v.", err)}
 	}
 	report.FailOn(aks.InPlace)
 	var found finding.List
@@ -158,9 +158,9 @@ func (m *Manifests) verified(objects []kube.Object) finding.List {
 
 // OtherManager says what to turn off once the operator writes.
 func OtherManager(c *aks.Cluster) finding.Finding {
-	message := "Azure does not record what managed it before."
+	message := "Azure does not record which tool managed the cluster before."
 	if tools := slices.DeleteFunc(c.Managers(), func(t aks.Tool) bool { return t == aks.LegacyCAPZ || t == aks.Operator }); len(tools) > 0 {
-		message = "Its tags say that " + string(tools[0]) + " manages it."
+		message = "The cluster's tags say that " + string(tools[0]) + " manages it."
 	}
 	return finding.New(finding.OtherManager, c.Name(), "%s", message)
 }

@@ -86,7 +86,7 @@ func (m *Manifests) writeAnnotated() {
 	if !m.opts.Manage { // Once CAPZ has built its objects, it sets the counts.
 		capz.Annotate(m.cluster, objects)
 	}
-	m.Findings.Add(finding.New(finding.AnnotationRoute, m.cluster.Name(), "CAPZ will build its own objects around these."))
+	m.Findings.Add(finding.New(finding.AnnotationRoute, m.cluster.Name(), "CAPZ will generate its own objects for these ASO objects."))
 	m.writeASO()
 	for i, f := range m.Files {
 		m.Files[i].Shared = f.Shared && !m.holdsGroup(f)
@@ -109,18 +109,19 @@ func (m *Manifests) writeLegacy() {
 	m.Findings.Add(limits...)
 	m.Findings.Add(finding.New(finding.LegacyDeprecated, c.Name(), "CAPZ writes to the cluster as soon as these objects exist."))
 	if login.ClientID == "" || login.TenantID == "" {
-		m.Findings.Add(finding.New(finding.LegacyIdentity, c.Name(), "Its clientID or tenantID is a variable."))
+		m.Findings.Add(finding.New(finding.LegacyIdentity, c.Name(), "The clientID or tenantID is a placeholder."))
 	}
 	for _, id := range m.opts.Own {
 		if _, known := c.Find(id); !known {
-			m.Findings.Add(finding.New(finding.ValueUnknown, id.Name(), "It was not read, so what CAPZ would change in it is not known.").
-				Fix("Read the cluster from Azure, or leave --own out."))
+			m.Findings.Add(finding.New(finding.ValueUnknown, id.Name(), "This resource was not read, so akshift cannot tell what CAPZ would change in it.").
+				Fix("Read the cluster from Azure, or remove --own."))
 		}
 	}
 	for _, pool := range xslices.Filter(c.Pools(), aks.Pool.Autoscaled) {
 		if m.opts.GitOps {
-			pinned := finding.New(finding.CountPinned, pool.Name(), "With no skip, its MachinePool needs replicas, which CAPZ then moves.")
-			m.Findings.Add(pinned.Fix("Once that is applied, have Flux or Argo CD ignore spec.replicas. Or pass --to capz."))
+			pinned := finding.New(finding.CountPinned, pool.Name(), "The legacy API has no skip policy, "+
+				"so this node pool's MachinePool must set replicas, which CAPZ then keeps updating.")
+			m.Findings.Add(pinned.Fix("Once the files are applied, configure Flux or Argo CD to ignore spec.replicas. Or pass --to capz."))
 		}
 	}
 	m.Files = capz.Legacy(c, m.objects, m.opts.Options, login)

@@ -91,7 +91,7 @@ func (m *ManagementCluster) await(ctx context.Context, objects []kube.Object, la
 			if problem == "" {
 				continue
 			}
-			f := finding.New(finding.NotReady, ref.String(), "It is not ready: %s.", strings.TrimSuffix(problem, "."))
+			f := finding.New(finding.NotReady, ref.String(), "This object is not ready: %s.", strings.TrimSuffix(problem, "."))
 			if aso.Failed(o) && problem == aso.Unready(o) {
 				f.Severity = finding.Blocker
 			}

@@ -58,7 +58,7 @@ func (m *ManagementCluster) PlanRelease(ctx context.Context, c *aks.Cluster, fro
 		case route != from && (o.By.Exists() || from.capi):
 			elsewhere = cmp.Or(elsewhere, route)
 			if !from.capi { // Its objects would come back.
-				r.Findings.Add(finding.New(finding.ReleaseByHand, o.Source().Ref().String(), "Cluster API manages the cluster through it.").Fix("Pass --from %s.", route))
+				r.Findings.Add(finding.New(finding.ReleaseByHand, o.Source().Ref().String(), "Cluster API manages the cluster through this object.").Fix("Pass --from %s.", route))
 			}
 		case o.By.Exists():
 			namespaces = append(namespaces, o.Namespace())
@@ -81,9 +81,9 @@ func (m *ManagementCluster) PlanRelease(ctx context.Context, c *aks.Cluster, fro
 	}
 	r.order()
 	if r.Empty() && len(r.Findings) == 0 {
-		f := finding.New(finding.NothingToRelease, c.Name(), "No object in %s manages it by the route %s.", m.Context, from)
+		f := finding.New(finding.NothingToRelease, c.Name(), "No object in %s manages the cluster with %s.", m.Context, from)
 		if elsewhere != nil {
-			f = finding.New(finding.ReleaseByHand, c.Name(), "It is managed by the route %s.", elsewhere).Fix("Pass --from %s.", elsewhere)
+			f = finding.New(finding.ReleaseByHand, c.Name(), "The cluster is managed with %s.", elsewhere).Fix("Pass --from %s.", elsewhere)
 		}
 		r.Findings.Add(f)
 	}
@@ -127,7 +127,7 @@ func (r *Release) gather(c *aks.Cluster, objects []kube.Object, expanded []capz.
 		}
 	}
 	if len(others) > 0 {
-		r.Findings.Add(finding.New(finding.ReleaseTakesOthers, c.Name(), "These belong to its objects: %s.", strings.Join(others, ", ")))
+		r.Findings.Add(finding.New(finding.ReleaseTakesOthers, c.Name(), "The cluster's objects own these other objects: %s.", strings.Join(others, ", ")))
 	}
 	r.ASO = append(r.ASO, taken...)
 }

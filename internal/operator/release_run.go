@@ -77,7 +77,7 @@ func (r *Release) pause(ctx context.Context) (finding.List, error) {
 
 func notOnSkip(o kube.Object) string {
 	if policy := o.Annotation(aso.PolicyAnnotation); o.Exists() && policy != string(aso.Skip) {
-		return fmt.Sprintf("something has put its policy back to %q", policy)
+		return fmt.Sprintf("something has set its reconcile policy back to %q", policy)
 	}
 	return ""
 }
@@ -92,7 +92,7 @@ func (r *Release) skip(ctx context.Context) (finding.List, error) {
 	}
 	left, err := r.await(ctx, r.ASO, notOnSkip)
 	if err == nil && len(left) == 0 {
-		r.Done("every object of the operator reads back as on skip")
+		r.Done("confirmed that every ASO object has the reconcile policy skip")
 	}
 	return left, err
 }
@@ -113,7 +113,7 @@ func (m *ManagementCluster) retry(ctx context.Context, ref kube.Ref, write func(
 func (r *Release) awaitGone(ctx context.Context, objects ...kube.Object) (finding.List, error) {
 	left, err := r.await(ctx, objects, func(o kube.Object) string {
 		if o.Exists() {
-			return "its controller has not let it go yet"
+			return "its controller has not removed its finalizer yet"
 		}
 		return ""
 	})
@@ -129,7 +129,7 @@ func (r *Release) deleteASO(ctx context.Context) (finding.List, error) {
 	for _, planned := range r.ASO {
 		err := r.retry(ctx, planned.Ref(), func(o kube.Object) error {
 			if problem := notOnSkip(o); problem != "" {
-				return fmt.Errorf("%s was not deleted, as %s: stop that, and run the same command again", o.Ref(), problem)
+				return fmt.Errorf("%s was not deleted, because %s: stop whatever does that, and run the same command again", o.Ref(), problem)
 			}
 			return r.Delete(ctx, o)
 		})

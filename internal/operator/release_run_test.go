@@ -189,7 +189,7 @@ func TestChangeAtTheMomentOfDeletion(t *testing.T) {
 		changes int
 		failure string
 	}{
-		"to the policy": {func(int) string { return annotation(policyKey, "manage") }, 1, `something has put its policy back to "manage"`},
+		"to the policy": {func(int) string { return annotation(policyKey, "manage") }, 1, `something has set its reconcile policy back to "manage"`},
 		"to a note":     {func(n int) string { return annotation("note", fmt.Sprint(n)) }, 3, ""},
 		"without end":   {func(n int) string { return annotation("note", fmt.Sprint(n)) }, 1000, "Conflict"},
 	} {

@@ -35,8 +35,8 @@ func (r *Release) checkTopology() {
 		if len(rewritten) > 0 {
 			class := cluster.Get("spec.topology.classRef.name").Text() + cluster.Get("spec.topology.class").Text() // By API version.
 			r.Findings.Add(finding.New(finding.TopologyRewrites, cluster.Ref().String(),
-				"Its spec.topology has Cluster API rewrite the embedded objects of %s from the ClusterClass %s. That would undo skip, "+
-					"and the deletion would then reach Azure.", strings.Join(kube.Names(rewritten), ", "), class))
+				"This Cluster has spec.topology, so Cluster API rewrites the embedded objects of %s from the ClusterClass %s. "+
+					"That would revert the reconcile policy skip, and deleting the objects would then delete the resources in Azure.", strings.Join(kube.Names(rewritten), ", "), class))
 		}
 	}
 }
@@ -87,15 +87,15 @@ func foreignController(o kube.Object) (found []kube.Applier) {
 
 const (
 	// Pruning an object that is not on skip deletes its resource.
-	removeAfterwards = "Remove the manifests after the release and not before, as pruning them now could delete the cluster."
+	removeAfterwards = "Remove the manifests only after the release, because pruning them now could delete the cluster."
 	acceptRecreation = "pass --accept gitops-recreates. " + removeAfterwards
 )
 
 // recreatedBy returns the finding for what applies some objects.
 func (r *Release) recreatedBy(a kube.Applier, objects []string) finding.Finding {
-	these := "It is"
+	these := "This object is"
 	if len(objects) > 1 {
-		these = fmt.Sprintf("It and %d more are", len(objects)-1)
+		these = fmt.Sprintf("This object and %d more are", len(objects)-1)
 	}
 	say := func(format string, args ...any) finding.Finding {
 		return finding.New(finding.GitOpsRecreates, objects[0], "%s %s", these, fmt.Sprintf(format, args...))
@@ -106,22 +106,23 @@ func (r *Release) recreatedBy(a kube.Applier, objects []string) finding.Finding 
 	}
 	switch {
 	case a.State == kube.Suspended:
-		return say("applied by %s, which does not act by itself now. Its next resume, sync or upgrade would make the objects again.", a.Name).
-			Soften().Fix("Let nobody start that until the manifests are gone. %s", removeAfterwards)
+		return say("applied by %s, which is not reconciling at the moment. Its next resume, sync or upgrade would recreate the objects.", a.Name).
+			Soften().Fix("Make sure that nobody resumes, syncs or upgrades it until the manifests are removed. %s", removeAfterwards)
 	case a.State == kube.Gone:
 		return say("marked by %s, but nothing of that kind in %s applies it any more.", a.Name, r.Context).
-			Soften().Fix("If another cluster runs one by that name, suspend it first. Otherwise go on.")
+			Soften().Fix("If another cluster runs one with that name, suspend it first. Otherwise continue.")
 	case a.State == kube.Unseen:
 		return say("applied by %s, %s.", a.Name, unseen).Fix("Suspend it where it runs, then %s", acceptRecreation)
 	case a.State == kube.Possible:
-		f := say("labelled %s, as Argo CD and other tools do. That may stand for %s, %s.", a.Label, a.Name, unseen).
+		f := say("labelled %s, a label that Argo CD and other tools set. The label may refer to %s, %s.", a.Label, a.Name, unseen).
 			Fix("If it exists, turn its automatic sync off. Either way, %s", acceptRecreation)
 		f.Severity = finding.Unchecked
 		return f
 	case a.Suspend == "":
 		return say("applied by %s.", a.Name).
-			Fix("Suspend it, or turn its automatic sync off, in what defines it: a change by hand would be undone. Then run this again. %s", removeAfterwards)
+			Fix("Suspend it, or turn its automatic sync off, in the source that defines it, because a manual change would be reverted. "+
+				"Then run this command again. %s", removeAfterwards)
 	}
 	return say("applied by %s.", a.Name).
-		Fix("Run `%s`, which also stops everything else that it applies until you put that setting back. Then run this again. %s", a.Suspend, removeAfterwards)
+		Fix("Run `%s`, which also stops it from applying anything else until you revert that setting. Then run this command again. %s", a.Suspend, removeAfterwards)
 }

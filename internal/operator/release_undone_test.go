@@ -63,7 +63,7 @@ var recreations = map[string]struct {
 	"moved to another Kustomization": {marks: patches{kustomized}, source: patches{kustomization, renamed}, severity: finding.Blocker, says: "ops/other"},
 	"a Kustomization in Git":         {marks: patches{kustomized}, source: patches{kustomization, kustomized}, severity: finding.Blocker, says: "flux suspend"},
 	"Git says not to suspend": {
-		marks: patches{kustomized}, source: patches{kustomization, kustomized, `{"spec": {"suspend": false}}`}, severity: finding.Blocker, says: "in what defines it",
+		marks: patches{kustomized}, source: patches{kustomization, kustomized, `{"spec": {"suspend": false}}`}, severity: finding.Blocker, says: "in the source that defines it",
 	},
 	"Flux in another cluster": {marks: patches{kustomized}, severity: finding.Blocker, says: "cannot look up in hub"},
 	"a hidden Kustomization": {
@@ -81,11 +81,11 @@ var recreations = map[string]struct {
 	"Argo CD by a custom label":   {source: patches{application}, severity: finding.Blocker, says: patchesArgo},
 	"Argo CD by its manager":      {marks: patches{argoManaged}, severity: finding.Blocker, says: "its Argo CD Application"},
 	"its manager, and an error":   {marks: patches{argoManaged}, source: patches{application, emptied, failing}, severity: finding.Blocker, says: "ops/apps"},
-	"Argo CD with manual sync":    {marks: patches{tracked}, source: patches{application, manual}, severity: finding.Warning, says: "does not act by itself"},
+	"Argo CD with manual sync":    {marks: patches{tracked}, source: patches{application, manual}, severity: finding.Warning, says: "is not reconciling at the moment"},
 	"automatic sync is disabled":  {marks: patches{tracked}, source: patches{application, `{"spec": {"syncPolicy": {"automated": {"enabled": false}}}}`}, severity: finding.Warning},
 	"a manual sync under way":     {marks: patches{tracked}, source: patches{application, manual, `{"operation": {"sync": {}}}`}, severity: finding.Blocker},
-	"an ApplicationSet":           {marks: patches{tracked}, source: patches{application, generated}, severity: finding.Blocker, says: "in what defines it"},
-	"an app of apps":              {marks: patches{tracked}, source: patches{application, argoManaged}, severity: finding.Blocker, says: "in what defines it"},
+	"an ApplicationSet":           {marks: patches{tracked}, source: patches{application, generated}, severity: finding.Blocker, says: "in the source that defines it"},
+	"an app of apps":              {marks: patches{tracked}, source: patches{application, argoManaged}, severity: finding.Blocker, says: "in the source that defines it"},
 	"dropped from Argo CD":        {marks: patches{tracked}, source: patches{application, leftInGit}, severity: finding.Warning, says: "any more"},
 	"Argo CD for another cluster": {source: patches{application, elsewhere}},
 
@@ -140,7 +140,7 @@ func TestEachApplierIsNamedOnce(t *testing.T) {
 	s.edit("ManagedCluster team/shop", instance) // CAPZ copies the labels of what it embeds.
 	found := s.mustPlan("capz").Findings
 	expect(t, "findings", briefly(found), "blocker gitops-recreates: Cluster team/shop", "blocker gitops-recreates: MaintenanceConfiguration team/shop-default")
-	if !strings.HasPrefix(found[0].Message, "It and 1 more are applied by the Flux Kustomization ops/apps") {
+	if !strings.HasPrefix(found[0].Message, "This object and 1 more are applied by the Flux Kustomization ops/apps") {
 		t.Errorf("it says %q", found[0].Message)
 	}
 }

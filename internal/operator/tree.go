@@ -192,9 +192,9 @@ func (t *Tree) rootObstacle() finding.List {
 		case o.Kind() == "", within(o, t.written):
 			continue
 		case !within(o, listed):
-			return finding.List{finding.New(finding.RootNotWritten, t.folder.dir, "A new one would leave out %s.", file)}
+			return finding.List{finding.New(finding.RootNotWritten, t.folder.dir, "A new kustomization would leave out %s.", file)}
 		case seen[name]:
-			return finding.List{finding.New(finding.RootNotWritten, t.folder.dir, "A new one would have the %s twice, once from %s.", o.Ref(), file)}
+			return finding.List{finding.New(finding.RootNotWritten, t.folder.dir, "A new kustomization would include the %s twice, once from %s.", o.Ref(), file)}
 		}
 		seen[name] = true
 	}

@@ -31,13 +31,13 @@ var outcomes = map[aks.Impact]struct {
 	code        finding.Code
 	consequence string
 }{
-	aks.InPlace:      {finding.ChangeInPlace, "It changes in place."},
-	aks.Reimages:     {finding.ChangeReimages, "That reimages nodes."},
-	aks.Rebuilds:     {finding.ChangeRebuilds, "The pool is deleted and built anew."},
-	aks.Irreversible: {finding.ChangeIrreversible, "That cannot be undone."},
-	aks.Rejected:     {finding.ChangeRejected, "Azure rejects that."},
-	aks.Replaces:     {finding.ChangeReplaces, "That replaces the resource."},
-	aks.Unclassified: {finding.ChangeUnclassified, "What that does is not known."},
+	aks.InPlace:      {finding.ChangeInPlace, "This is an in-place update."},
+	aks.Reimages:     {finding.ChangeReimages, "This change reimages nodes."},
+	aks.Rebuilds:     {finding.ChangeRebuilds, "The node pool is deleted and recreated."},
+	aks.Irreversible: {finding.ChangeIrreversible, "This change cannot be undone."},
+	aks.Rejected:     {finding.ChangeRejected, "Azure rejects this change."},
+	aks.Replaces:     {finding.ChangeReplaces, "This change replaces the resource."},
+	aks.Unclassified: {finding.ChangeUnclassified, "akshift does not know the impact of this change."},
 }
 
 // longestValue is how much of a value a sentence holds.

@@ -35,8 +35,8 @@ type constraint struct {
 
 const (
 	specification = "the specification of the API"
-	correctIt     = "Correct it. Until then, Azure refuses the whole request."
-	noVersion     = "That is no version of Kubernetes. AKS takes 1.MINOR or 1.MINOR.PATCH."
+	correctIt     = "Correct the value. Until then, Azure rejects the whole request."
+	noVersion     = "This is not a Kubernetes version. AKS accepts 1.MINOR or 1.MINOR.PATCH."
 	mostNodes     = 1000
 )
 
@@ -51,59 +51,59 @@ var constraints = []constraint{
 		broken: func(s state) bool { return invalidVersion(s.pool.Property("orchestratorVersion")) },
 	},
 	{
-		pool: "minCount", orPool: "maxCount", why: "That puts minCount above maxCount.", source: "the Azure CLI and azurerm refuse it too",
+		pool: "minCount", orPool: "maxCount", why: "minCount would be greater than maxCount.", source: "the Azure CLI and azurerm refuse it too",
 		broken: func(s state) bool {
 			return s.pool.Property("maxCount").Exists() && s.number("minCount") > s.number("maxCount")
 		},
 	},
 	{
-		pool: "minCount", why: "A system pool needs a node.", source: "Azure/azure-cli#22442",
+		pool: "minCount", why: "A system node pool needs at least one node.", source: "Azure/azure-cli#22442",
 		broken: func(s state) bool {
 			return s.pool.System() && s.pool.Autoscaled() && s.pool.Property("minCount").Is("0")
 		},
 	},
 	{
-		pool: "count", why: "A system pool needs a node.", source: specification,
+		pool: "count", why: "A system node pool needs at least one node.", source: specification,
 		broken: func(s state) bool { return s.pool.System() && s.pool.Property("count").Is("0") },
 	},
 	{
-		pool: "count", why: "A pool has at most 1,000 nodes.", source: specification,
+		pool: "count", why: "A node pool can have at most 1,000 nodes.", source: specification,
 		broken: func(s state) bool { return s.number("count") > mostNodes },
 	},
 	{
-		pool: "maxCount", why: "A pool has at most 1,000 nodes.", source: specification,
+		pool: "maxCount", why: "A node pool can have at most 1,000 nodes.", source: specification,
 		broken: func(s state) bool { return s.number("maxCount") > mostNodes },
 	},
 	{
-		pool: "maxPods", why: "A node takes from 10 to 250 pods.", source: "concepts-network-ip-address-planning.md",
+		pool: "maxPods", why: "maxPods must be from 10 to 250.", source: "concepts-network-ip-address-planning.md",
 		broken: func(s state) bool {
 			return s.number("maxPods") > 250 || s.number("maxPods") > 0 && s.number("maxPods") < 10
 		},
 	},
 	{
-		pool: "mode", why: "A Spot pool cannot be a system pool.", source: "use-system-pools.md",
+		pool: "mode", why: "A Spot node pool cannot be a system node pool.", source: "use-system-pools.md",
 		broken: func(s state) bool { return s.pool.System() && s.pool.Spot() },
 	},
 	{
-		pool: "mode", why: "A Windows pool cannot be a system pool.", source: "use-system-pools.md",
+		pool: "mode", why: "A Windows node pool cannot be a system node pool.", source: "use-system-pools.md",
 		broken: func(s state) bool { return s.pool.System() && s.pool.Windows() },
 	},
 	{
-		pool: "osType", why: "The name of a Windows pool has at most 6 characters.", source: "create-node-pools.md",
+		pool: "osType", why: "The name of a Windows node pool can have at most 6 characters.", source: "create-node-pools.md",
 		broken: func(s state) bool { return s.pool.Windows() && len(nameOf(s.pool)) > 6 },
 	},
 	{
-		pool: "linuxOSConfig", why: "That is not for a Windows pool.", source: "custom-node-configuration.md",
+		pool: "linuxOSConfig", why: "A Windows node pool cannot have a Linux OS configuration.", source: "custom-node-configuration.md",
 		broken: func(s state) bool { return s.pool.Windows() && !s.pool.Property("linuxOSConfig").IsZero() },
 	},
 	{
-		pool: "upgradeSettings.maxUnavailable", why: "A system pool cannot have that.", source: "upgrade-aks-node-pools-rolling.md",
+		pool: "upgradeSettings.maxUnavailable", why: "A system node pool cannot set maxUnavailable.", source: "upgrade-aks-node-pools-rolling.md",
 		broken: func(s state) bool {
 			return s.pool.System() && !s.pool.Property("upgradeSettings.maxUnavailable").Is("", "0", "0%")
 		},
 	},
 	{
-		pool: "upgradeSettings.maxSurge", why: "With no surge, maxUnavailable must be above 0.", source: "upgrade-aks-node-pools-rolling.md",
+		pool: "upgradeSettings.maxSurge", why: "If maxSurge is 0, maxUnavailable must be above 0.", source: "upgrade-aks-node-pools-rolling.md",
 		broken: func(s state) bool {
 			settings := s.pool.Property("upgradeSettings")
 			return !s.pool.Spot() && settings.Get("maxSurge").Is("0", "0%") && settings.Get("maxUnavailable").Is("0", "0%")
@@ -113,16 +113,16 @@ var constraints = []constraint{
 	localZone("vnetDNSOverrides"),
 
 	{
-		pool: "osType", cluster: "networkProfile.networkPlugin", why: "Windows pools do not run on kubenet.", source: "configure-kubenet.md",
+		pool: "osType", cluster: "networkProfile.networkPlugin", why: "Windows node pools do not run on kubenet.", source: "configure-kubenet.md",
 		broken: func(s state) bool { return s.pool.Windows() && s.cluster.Kubenet() },
 	},
 	{
 		pool: "osType", cluster: "networkProfile.networkDataplane",
-		why: "Windows pools do not run on Cilium.", source: "azure-cni-powered-by-cilium.md",
+		why: "Windows node pools do not run on Cilium.", source: "azure-cni-powered-by-cilium.md",
 		broken: func(s state) bool { return s.pool.Windows() && s.cluster.Network().Engine == aks.Cilium },
 	},
 	{
-		pool: "orchestratorVersion", cluster: "kubernetesVersion", why: "A pool cannot be ahead of its control plane.", source: specification,
+		pool: "orchestratorVersion", cluster: "kubernetesVersion", why: "A node pool cannot run a newer version than its control plane.", source: specification,
 		broken: func(s state) bool {
 			plane, nodes := s.versions()
 			return aks.Older(plane, nodes) && !aks.Alias(plane, nodes)
@@ -130,14 +130,14 @@ var constraints = []constraint{
 	},
 	{
 		pool: "orchestratorVersion", cluster: "kubernetesVersion", source: "upgrade-aks-control-plane.md",
-		why: "A pool can be at most three minor versions behind its control plane.",
+		why: "A node pool can be at most three minor versions behind its control plane.",
 		broken: func(s state) bool {
 			plane, nodes := s.versions()
 			return aks.MinorsBetween(nodes, plane) > 3
 		},
 	},
 	{
-		pool: "mode", why: "A cluster with a Basic load balancer has only one pool.", source: "create-node-pools.md",
+		pool: "mode", why: "A cluster with a Basic load balancer can have only one node pool.", source: "create-node-pools.md",
 		broken: func(s state) bool { return s.added && s.cluster.Property("networkProfile.loadBalancerSku").Is("basic") },
 	},
 
@@ -152,13 +152,13 @@ var constraints = []constraint{
 		},
 	},
 	{
-		cluster: "metricsProfile.costAnalysis.enabled", why: "Cost analysis is not for the Free tier.", source: "cost-analysis.md",
+		cluster: "metricsProfile.costAnalysis.enabled", why: "Cost analysis is not available in the Free tier.", source: "cost-analysis.md",
 		broken: func(s state) bool {
 			return s.cluster.Property("metricsProfile.costAnalysis.enabled").True() && s.cluster.Doc.Get("sku.tier").Is("Free")
 		},
 	},
 	{
-		cluster: "securityProfile.workloadIdentity.enabled", why: "That needs the OIDC issuer.", source: "the Azure CLI refuses it too",
+		cluster: "securityProfile.workloadIdentity.enabled", why: "Workload identity needs the OIDC issuer.", source: "the Azure CLI refuses it too",
 		broken: func(s state) bool {
 			return s.cluster.Property("securityProfile.workloadIdentity.enabled").True() &&
 				s.cluster.Property("oidcIssuerProfile.enabled").Is("false")
@@ -166,7 +166,7 @@ var constraints = []constraint{
 	},
 	{
 		cluster: "ingressProfile.gatewayAPI.installation", doubtful: true, source: "a recorded update, and managed-gateway-api.md",
-		why: "In 2025 Azure refused that without an add-on that implements the Gateway API. Its documentation now calls one optional.",
+		why: "In 2025 Azure rejected this setting unless an add-on implemented the Gateway API. Its documentation now says that the add-on is optional.",
 		broken: func(s state) bool {
 			ingress := s.cluster.Property("ingressProfile")
 			return ingress.Get("gatewayAPI.installation").Is("Standard") && !s.cluster.Property("serviceMeshProfile.mode").Is("Istio") &&
@@ -178,7 +178,7 @@ var constraints = []constraint{
 
 func notNegative(property string) constraint {
 	return constraint{
-		pool: property, why: "That cannot be negative.", source: specification,
+		pool: property, why: "The value cannot be negative.", source: specification,
 		broken: func(s state) bool { return s.number(property) < 0 },
 	}
 }
@@ -187,7 +187,7 @@ func invalidVersion(v jsondoc.Value) bool { return v.Text() != "" && !aks.ValidV
 
 func localZone(overrides string) constraint {
 	return constraint{
-		pool: "localDNSProfile." + overrides, why: "That lacks the zone cluster.local.", source: "recorded updates",
+		pool: "localDNSProfile." + overrides, why: "The overrides must include the zone cluster.local.", source: "recorded updates",
 		broken: func(s state) bool {
 			profile := s.pool.Property("localDNSProfile")
 			zones := profile.Get(overrides)
@@ -262,7 +262,7 @@ func (rule constraint) violation(before, after state) change {
 	if rule.pool == "" || rule.cluster != "" && c.From.Equal(c.To) {
 		c = at(aks.KindCluster, rule.cluster, before.cluster.Resource, after.cluster.Resource)
 		if name := nameOf(after.pool); name != "" {
-			c.why += " See the pool " + name + "."
+			c.why += " See the node pool " + name + "."
 		}
 	}
 	if rule.doubtful {

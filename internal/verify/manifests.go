@@ -41,7 +41,7 @@ func (v *verification) cluster(c *aks.Cluster) (*Report, error) {
 // why, and then adds another, so that to accept the first does not make it safe.
 func (r *Report) settlesNothing(subject string) bool {
 	if r.Findings.Verdict() == finding.Undecided {
-		r.add(finding.New(finding.ValueUnknown, subject, "Nothing that could be read was compared with a cluster.").Fix("Settle the other findings first."))
+		r.add(finding.New(finding.ValueUnknown, subject, "None of the input that could be read describes a cluster to compare with.").Fix("Resolve the other findings first."))
 	}
 	return r.Findings.Verdict() != finding.Safe
 }
@@ -49,9 +49,9 @@ func (r *Report) settlesNothing(subject string) bool {
 func nothingAbout(c *aks.Cluster, others []string) error {
 	name := c.ID().Short()
 	if len(others) == 0 {
-		return fmt.Errorf("the manifests hold no object of ASO or CAPZ for %s: check the paths", name)
+		return fmt.Errorf("the manifests contain no ASO or CAPZ object for %s: check the paths", name)
 	}
-	return fmt.Errorf("the manifests hold nothing about %s, only about %s: check the paths, and each object's azureName and owner", name, ui.Some(others, 10, ""))
+	return fmt.Errorf("the manifests do not describe %s, only %s: check the paths, and each object's azureName and owner", name, ui.Some(others, 10, ""))
 }
 
 // Reader returns the cluster with an ID, a group/name or a name.
@@ -88,7 +88,7 @@ func Repository(ctx context.Context, change gitops.Change, read Reader) (*Report
 	}
 	r := v.finish(target{}, target{})
 	if len(refs) == 0 && !r.settlesNothing("the manifests") {
-		return nil, errors.New("the manifests hold no cluster of ASO or CAPZ: check the paths")
+		return nil, errors.New("the manifests contain no ASO or CAPZ cluster: check the paths")
 	}
 	return r, nil
 }

@@ -74,7 +74,7 @@ func newBaseline(base *gitops.Repository, head *survey) *baseline {
 
 func inBase(f finding.Finding) finding.Finding {
 	f.Message = "In the base: " + f.Message
-	return f.Fix("What the change removes from it is not known. See to that yourself, and accept this finding.")
+	return f.Fix("akshift cannot tell what the change removes from this file. Check that yourself, then accept this finding with --accept.")
 }
 
 // complete reports whether a base shows all that there was of a cluster.
@@ -127,8 +127,9 @@ func (v *verification) unreadChange(e *entry, t target) finding.List {
 	unfollowed := !v.base.follows(e) || successor != nil && !v.head.follows(successor)
 	switch {
 	case unfollowed && v.base.appliesClusters(e.Object) && (successor == nil || !successor.Get("spec").Equal(e.Get("spec"))):
-		return finding.List{e.Finding(finding.NotRendered, "spec", "It is changed or removed, and may apply a cluster's objects in a way that akshift does not follow.").
-			Fix("See whether that prunes any of them. If not, accept this finding.")}
+		return finding.List{e.Finding(finding.NotRendered, "spec", "This object is changed or removed, "+
+			"and may apply a cluster's objects in a way that akshift cannot render.").
+			Fix("Check whether the change prunes any of those objects. If it does not, accept this finding with --accept.")}
 	case successor != nil, e.judged:
 		return nil
 	}
@@ -139,6 +140,7 @@ func (v *verification) unreadChange(e *entry, t target) finding.List {
 	if !found.Has(finding.Unchecked) || found.Contains(finding.ClusterUnread) {
 		return xslices.Filter(found, func(f finding.Finding) bool { return f.Code == finding.ClusterUnread })
 	}
-	return finding.List{e.Finding(finding.NotRendered, "", "It is gone from the manifests, and may have stood for a cluster or a pool. In the base: %s", found[0].Message).
-		Fix("See what it deployed. If that may go, accept this finding.")}
+	return finding.List{e.Finding(finding.NotRendered, "", "This object is removed from the manifests, "+
+		"and may have described a cluster or a node pool. In the base: %s", found[0].Message).
+		Fix("Check what the object deployed. If that can be deleted, accept this finding with --accept.")}
 }

@@ -155,7 +155,8 @@ func (o object) kept(live aks.Resource, c Compared) (all []Difference) {
 		judged := slices.ContainsFunc(c.Differences, func(other Difference) bool { return d.Path.HasPrefix(other.Path) })
 		lost := slices.ContainsFunc(c.Losses, func(l aso.Loss) bool { return d.Path.HasPrefix(l.Path) || l.Path.HasPrefix(d.Path) })
 		if omits(d) && outcome == aks.Kept && !judged && !lost && !slices.ContainsFunc(o.Unknown, d.Path.HasPrefix) && !aks.IsDefault(live.Kind(), d.Path, d.From) {
-			all = append(all, Difference{Change: d, Impact: aks.NoImpact, Effect: "AKS keeps it, and a cluster made from the manifests would lack it.", Kept: true})
+			all = append(all, Difference{Change: d, Impact: aks.NoImpact, Effect: "AKS keeps the live value, " +
+				"but a new cluster created from the manifests would not have it.", Kept: true})
 		}
 	}
 	return all

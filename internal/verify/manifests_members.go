@@ -22,10 +22,11 @@ func conflict(m, other member) finding.List {
 	case sameName && m.Equal(other.Value), m.ID.Kind() == aks.KindGroup && m.Policy == aso.Skip && other.Policy == aso.Skip:
 		return nil
 	case sameName && m.entry.deployment.Name != other.entry.deployment.Name:
-		return finding.List{m.Finding(finding.ValueUnknown, "metadata.name", "%s and %s each have a version of it, and it is not known which is applied to this cluster.",
-			other.entry.deployment.Name, m.entry.deployment.Name).Fix("Give the path of the one that is.")}
+		return finding.List{m.Finding(finding.ValueUnknown, "metadata.name", "%s and %s each have a version of this object, "+
+			"and it is not known which is applied to this cluster.",
+			other.entry.deployment.Name, m.entry.deployment.Name).Fix("Pass only the path of the version that is applied.")}
 	}
-	return finding.List{m.Finding(finding.AlreadyClaimed, "metadata.name", "%s also stands for %s.", describe(other.Resource), m.ID.Name()).Fix("Keep one of the two.")}
+	return finding.List{m.Finding(finding.AlreadyClaimed, "metadata.name", "%s also describes %s.", describe(other.Resource), m.ID.Name()).Fix("Keep only one of the two objects.")}
 }
 
 func describe(m capz.Resource) string {
@@ -47,7 +48,7 @@ func policyFindings(m capz.Resource, namespace manifest.Object) (found finding.L
 	}
 	place := at.Place(jsondoc.Path{"metadata", "annotations", aso.PolicyAnnotation})
 	if text := at.Annotation(aso.PolicyAnnotation); text != "" && aso.Policy(text) != m.Policy {
-		found.Add(finding.New(finding.PolicyMisspelt, at.Kind()+" "+at.Name(), "The policy is %q.", text).At(place.File, place.Line))
+		found.Add(finding.New(finding.PolicyMisspelt, at.Kind()+" "+at.Name(), "The reconcile policy is %q.", text).At(place.File, place.Line))
 	}
 	for key := range m.Get("metadata.annotations").Fields() {
 		if key != aso.PolicyAnnotation && strings.Contains(key, "serviceoperator") && strings.HasSuffix(strings.ToLower(key), "policy") && m.Policy == aso.Manage {
@@ -57,9 +58,10 @@ func policyFindings(m capz.Resource, namespace manifest.Object) (found finding.L
 	switch {
 	case m.Policy != aso.Manage:
 	case m.ID.Kind() == aks.KindGroup && m.Owned:
-		found.Add(m.Finding(finding.GroupDeleted, "metadata.name", "CAPZ owns this object, whose policy is manage. All in %s goes with the Cluster.", m.ID.Name()))
+		found.Add(m.Finding(finding.GroupDeleted, "metadata.name", "CAPZ owns this object, and its reconcile policy is manage, "+
+			"so deleting the Cluster object deletes everything in %s.", m.ID.Name()))
 	case m.ID.Kind() == aks.KindGroup, m.ID.Kind() == aks.KindCluster, m.ID.Kind() == aks.KindPool:
-		found.Add(m.Finding(finding.DeletedWithObject, "metadata.name", "Its policy is manage, so %s goes with it.", m.ID.Name()))
+		found.Add(m.Finding(finding.DeletedWithObject, "metadata.name", "The reconcile policy is manage, so deleting this object deletes %s in Azure.", m.ID.Name()))
 	}
 	return found
 }
@@ -117,13 +119,14 @@ func (v *verification) missingPools(c *aks.Cluster, d, before description, remov
 		}
 	}
 	for _, pool := range c.Pools() {
-		f := at.Source().Finding(finding.PoolMissing, "metadata.name", "No object stands for the pool %s.", pool.Name())
+		f := at.Source().Finding(finding.PoolMissing, "metadata.name", "The manifests have no object for the node pool %s.", pool.Name())
 		switch {
 		case described[strings.ToLower(pool.Name())], removed[pool.ID().Key()], len(described) == 0 && !at.ID.Equal(c.ID()):
 		case certain, len(described) == 0, pool.Property("mode").Is("ManagedSystem"):
-			found.Add(f.Soften().Fix("To manage it, add it. `akshift adopt` writes every pool."))
+			found.Add(f.Soften().Fix("To manage the node pool, add an object for it. `akshift adopt` writes one for each node pool."))
 		case v.base.given:
-			found.Add(f.Fix("The base does not show all that there was of this cluster. Give one that does, or accept this finding if the pool never had an object."))
+			found.Add(f.Fix("The base does not show all of this cluster's earlier objects. " +
+				"Pass a --base that does, or accept this finding with --accept if the node pool never had an object."))
 		default:
 			found.Add(f)
 		}
@@ -136,7 +139,7 @@ func detachments(m member, c *aks.Cluster) (found finding.List) {
 	live, _ := c.Find(m.ID)
 	for _, part := range []string{"routeTable", "natGateway", "networkSecurityGroup"} {
 		if id := live.Ref(part + ".id"); m.Kind() == aso.Subnet.Name && m.Policy != aso.Skip && id != "" && !m.Get("spec."+part).Exists() {
-			found.Add(m.Finding(finding.WipedByOmission, "spec."+part, "It leaves out %s, so %s is detached from the nodes' subnet.", part, id.Name()).
+			found.Add(m.Finding(finding.WipedByOmission, "spec."+part, "The object omits %s, so %s would be detached from the nodes' subnet.", part, id.Name()).
 				Fix("Set spec.%s.reference.armId to %s.", part, id))
 		}
 	}

@@ -55,12 +55,12 @@ func (o object) findings() (found finding.List) {
 		found.Add(o.Finding(finding.ValueUnknown, "metadata.name", "The live %s was not read, so there is nothing to compare with.", o.ID.Name()).
 			Fix("Read the cluster from Azure, or from a file made by `akshift snapshot`."))
 	case kind == aks.KindFleetMember && len(o.cluster.All(kind)) > 0:
-		found.Add(o.Finding(finding.ChangeRejected, "spec.azureName", "The cluster is the member %s already, and can be only one.", o.cluster.All(kind)[0].ID()))
+		found.Add(o.Finding(finding.ChangeRejected, "spec.azureName", "The cluster is already the fleet member %s, and can belong to only one fleet.", o.cluster.All(kind)[0].ID()))
 	case kind == aks.KindPool && !poolName.MatchString(o.ID.Name()):
-		found.Add(o.Finding(finding.ManifestRefused, "spec.azureName", "No pool can be named %s: AKS takes up to 12 lower-case letters and digits.", o.ID.Name()).
-			Fix("Give the pool's name in Azure. Left out, it is the name of the object."))
+		found.Add(o.Finding(finding.ManifestRefused, "spec.azureName", "%s is not a valid node pool name: AKS accepts up to 12 lower-case letters and digits.", o.ID.Name()).
+			Fix("Set the node pool's name in Azure explicitly. It defaults to the name of the object."))
 	default:
-		f := o.Finding(finding.CreatesResource, "spec.azureName", "%s does not exist, and would be made.", o.ID.Name())
+		f := o.Finding(finding.CreatesResource, "spec.azureName", "%s does not exist, and would be created.", o.ID.Name())
 		f.Change = &finding.Change{Impact: string(aks.InPlace)}
 		found.Add(f)
 		found.Add(o.creation()...)
@@ -79,13 +79,13 @@ func (o object) creation() finding.List {
 	found := o.report(r.violations())
 	own := func(m capz.Resource) bool { return m.ID.Equal(o.ID) }
 	if aso.KindOf(o.By.Object) == aso.Cluster && !slices.ContainsFunc(o.siblings, own) {
-		f := o.Finding(finding.ChangeRejected, "spec.azureName", "An update of a cluster cannot add the pool %s.", o.ID.Name())
+		f := o.Finding(finding.ChangeRejected, "spec.azureName", "A cluster update cannot add the node pool %s.", o.ID.Name())
 		f.Change = &finding.Change{Impact: string(aks.Rejected)}
-		found.Add(f.Fix("Give it a ManagedClustersAgentPool."))
+		found.Add(f.Fix("Add a ManagedClustersAgentPool object for the node pool."))
 	}
 	// CAPZ sends a count until the pool exists.
 	if pool.Autoscaled() && !pool.Property("count").Exists() && !o.Owned {
-		found.Add(o.Finding(finding.CountMissing, "spec.enableAutoScaling", "The new pool %s is autoscaled, and has no count.", o.ID.Name()))
+		found.Add(o.Finding(finding.CountMissing, "spec.enableAutoScaling", "The new node pool %s is autoscaled, and has no count.", o.ID.Name()))
 	}
 	return found
 }
@@ -151,8 +151,9 @@ func (o object) unresolved(live aks.Resource) (found finding.List) {
 	}
 	for _, path := range xslices.Filter(o.Unknown, func(path jsondoc.Path) bool { return !aks.Dangerous(live.Kind(), path) }) {
 		at := o.place(path)
-		found.Add(finding.New(finding.ValueUnknown, o.subject(), "The value of %s is not known. If it is not the live one, it changes in place.", aks.Change{Path: path}.Property()).
-			At(at.File, at.Line).Soften().Fix("Verify it together with the object that it comes from."))
+		found.Add(finding.New(finding.ValueUnknown, o.subject(), "The value of %s is not known. "+
+			"If it differs from the live value, the result is an in-place update.", aks.Change{Path: path}.Property()).
+			At(at.File, at.Line).Soften().Fix("Verify this object together with the object that the value comes from."))
 	}
 	return found
 }
@@ -191,12 +192,12 @@ func (o object) caveat(c change) change {
 	switch {
 	case c.impact != aks.InPlace || c.code != "":
 	case c.attribute == "count" && o.CountDefaulted && c.From.Int() > c.To.Int():
-		c.code, c.why = finding.ScaledDown, "No count is given, so the pool shrinks to one node."
+		c.code, c.why = finding.ScaledDown, "No count is given, so the node pool scales down to one node."
 		if o.Get("spec.enableAutoScaling").True() {
-			c.why += " That happens only when CAPZ first gets the object; --base shows whether it has."
+			c.why += " That happens only when CAPZ first sees the object; pass --base to show whether it is already deployed."
 		}
 	case c.attribute != "count" && defaulted:
-		c.code, c.why = finding.ChangedByDefault, "The manifest does not ask for that: it is CAPZ's own choice."
+		c.code, c.why = finding.ChangedByDefault, "The manifest does not set this value: CAPZ chooses it."
 	}
 	return c
 }

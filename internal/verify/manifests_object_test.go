@@ -92,7 +92,7 @@ func TestConstraints(t *testing.T) {
 	runAll(t, map[string]ledgerCase{
 		"nothing":            {want: "none"},
 		"a maximum of none":  {specs: specs{"work": `{"maxCount": 0}`}, want: rejected, says: "maxCount: "},
-		"a minimum too high": {specs: specs{"work": `{"minCount": 10}`}, want: rejected, says: "above maxCount"},
+		"a minimum too high": {specs: specs{"work": `{"minCount": 10}`}, want: rejected, says: "greater than maxCount"},
 		"a maximum too low": {
 			live: edits{"agentPoolProfiles.1.minCount": `4`}, specs: specs{"work": `{"maxCount": 3}`}, want: rejected,
 		},
@@ -109,22 +109,22 @@ func TestConstraints(t *testing.T) {
 		"Windows on Cilium": {
 			live: edits{"networkProfile.networkDataplane": `"cilium"`}, specs: windows, want: rejected, says: "Cilium",
 		},
-		"an empty system pool":   {specs: specs{"new": `{"mode": "System", "count": 0}`}, want: rejected, says: "needs a node"},
+		"an empty system pool":   {specs: specs{"new": `{"mode": "System", "count": 0}`}, want: rejected, says: "needs at least one node"},
 		"too many pods":          {specs: specs{"new": `{"maxPods": 251}`}, want: rejected},
 		"neither surge nor gaps": {specs: specs{"work": `{"upgradeSettings": {"maxSurge": "0", "maxUnavailable": "0"}}`}, want: rejected},
 		"Cilium under Windows": {
 			live:  edits{"agentPoolProfiles.1.osType": `"Windows"`},
 			specs: specs{"ledger": `{"networkProfile": {"networkDataplane": "cilium", "networkPolicy": "cilium"}}`},
-			want:  rejected, says: "See the pool work",
+			want:  rejected, says: "See the node pool work",
 		},
 		"what Azure has accepted": {
 			live:  edits{"agentPoolProfiles.1.osType": `"Windows"`, "networkProfile.networkPlugin": `"kubenet"`},
 			specs: specs{"work": `{"maxCount": 12}`, "ledger": `{"tags": {"a": "b"}}`}, want: "in-place",
 		},
 
-		"a pool ahead":     {specs: specs{"work": `{"orchestratorVersion": "1.36"}`}, want: rejected, says: "ahead"},
-		"a patch ahead":    {specs: specs{"work": `{"orchestratorVersion": "1.35.3"}`}, want: rejected, says: "ahead"},
-		"a new pool ahead": {specs: specs{"new": `{"orchestratorVersion": "1.36.1"}`}, want: rejected, says: "ahead"},
+		"a pool ahead":     {specs: specs{"work": `{"orchestratorVersion": "1.36"}`}, want: rejected, says: "newer version than its control plane"},
+		"a patch ahead":    {specs: specs{"work": `{"orchestratorVersion": "1.35.3"}`}, want: rejected, says: "newer version than its control plane"},
+		"a new pool ahead": {specs: specs{"new": `{"orchestratorVersion": "1.36.1"}`}, want: rejected, says: "newer version than its control plane"},
 		"both together": {
 			specs: specs{"work": `{"orchestratorVersion": "1.36.1"}`, "ledger": `{"kubernetesVersion": "1.36"}`}, want: irreversible + " change-reimages",
 		},
@@ -134,7 +134,7 @@ func TestConstraints(t *testing.T) {
 			want: irreversible + " change-reimages",
 		},
 
-		"no system pool":    {specs: specs{"main": `{"mode": "User"}`}, want: rejected, says: "needs a system pool"},
+		"no system pool":    {specs: specs{"main": `{"mode": "User"}`}, want: rejected, says: "needs at least one system node pool"},
 		"a new system pool": {specs: specs{"main": `{"mode": "User"}`, "new": `{"mode": "System", "count": 2}`}, want: "in-place"},
 		"system pools swap": {specs: specs{"main": `{"mode": "User"}`, "work": `{"mode": "System"}`}, want: "in-place"},
 		"both system pools go": {
@@ -169,8 +169,8 @@ func TestSkippedVersions(t *testing.T) {
 		"long-term support":         upgrade("1.32.4", "1.34", longTerm, irreversible, "allows"),
 		"to the oldest supported":   upgrade("1.33.4", "1.35.2", community, irreversible, "out of support"),
 		"past the oldest supported": upgrade("1.33.4", "1.36.1", community, rejected, "that is 1.35"),
-		"before the calendar":       upgrade("1.28.4", "1.30.1", community, doubtful, "does not tell"),
-		"after the calendar":        upgrade("1.40.4", "1.42.1", community, doubtful, "does not tell"),
+		"before the calendar":       upgrade("1.28.4", "1.30.1", community, doubtful, "does not show whether"),
+		"after the calendar":        upgrade("1.40.4", "1.42.1", community, doubtful, "does not show whether"),
 	})
 }
 
@@ -193,7 +193,7 @@ func TestOmissions(t *testing.T) {
 		},
 		"the autoscaler's profile": {
 			live: edits{"autoScalerProfile.expander": `"priority"`}, specs: specs{"ledger": `{"autoScalerProfile": {"expander": null}}`},
-			want: "in-place reset-by-omission", says: `"priority" → "random". It changes in place. The request leaves it out`,
+			want: "in-place reset-by-omission", says: `"priority" → "random". This is an in-place update. The request omits this setting`,
 		},
 		"an add-on": {live: addon, specs: specs{"ledger": `{"addonProfiles": null}`}, want: "none setting-omitted"},
 		"an add-on turned off": {

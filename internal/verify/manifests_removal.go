@@ -78,7 +78,8 @@ func (v *verification) removal(was, successor member, kept map[manifest.Name]*gi
 	if successor.Exists() || v.base.unfollowedNow(was.entry.deployment, v.head) {
 		return finding.Finding{}, false
 	}
-	return was.Source().Finding(finding.ManifestRefused, "metadata.name", "It stood for %s, and no longer does. An object's name in Azure and its owner cannot change.", was.ID.Name()).
+	return was.Source().Finding(finding.ManifestRefused, "metadata.name", "This object described %s, and no longer does. "+
+		"An object's Azure name and its owner are immutable.", was.ID.Name()).
 		Fix("Keep the object as it was, and add another for the new resource."), true
 }
 
@@ -99,8 +100,9 @@ func (v *verification) departure(was, successor member, o manifest.Object, to *g
 	case from.By.Exists() && !renamed && !successor.entry.deployment.By.Exists() && (to == nil || !to.By.Exists()):
 		return v.pruning(was, v.prunes(from, o), noLongerApplies(from.By, o)), true
 	case to == nil && o.Namespace() == "" && !renamed && successor.Namespace() != "" && !o.IsA(kube.Namespace):
-		return was.Source().Finding(finding.ValueUnknown, "metadata.name", "It named no namespace, and now names %s. If it was applied to another, pruning it there deletes %s.",
-			successor.Namespace(), was.ID.Name()).Fix("See which namespace the object is in, and accept this finding if it is that one."), true
+		return was.Source().Finding(finding.ValueUnknown, "metadata.name", "This object had no namespace, and now has %s. "+
+			"If it was applied to a different namespace, pruning it there deletes %s.",
+			successor.Namespace(), was.ID.Name()).Fix("Check which namespace the live object is in. If it is the same one, accept this finding with --accept."), true
 	case to == nil:
 		return v.pruning(was, v.prunes(from, o), whatIsGone(was, successor, o)), true
 	}
@@ -133,8 +135,9 @@ func noLongerApplies(by, o manifest.Object) string {
 }
 
 func handover(was member, o manifest.Object, from, to string) finding.Finding {
-	return was.Source().Finding(finding.ValueUnknown, "metadata.name", "%s leaves %s, and is now in %s. If the first prunes it before the second takes it over, %s is deleted.",
-		subjectOf(o), from, to, was.ID.Name()).Fix("Put detach-on-delete on the objects, and have that applied before you move them.")
+	return was.Source().Finding(finding.ValueUnknown, "metadata.name", "%s moves from %s to %s. If the first prunes it before the second takes it "+
+		"over, %s is deleted.",
+		subjectOf(o), from, to, was.ID.Name()).Fix("Set the reconcile policy detach-on-delete on the objects, and apply that before you move them.")
 }
 
 // prunes reports whether an object of the base is deleted when it leaves its deployment.
@@ -156,13 +159,13 @@ func (v *verification) mayPrune(from, to *gitops.Deployment) bool {
 func whatIsGone(was, successor member, gone manifest.Object) string {
 	switch source := was.Source(); {
 	case gone.Ref() != source.Ref() && gone.Ref() != was.Ref():
-		return fmt.Sprintf("It belongs to the %s, which is gone from the manifests", subjectOf(gone))
+		return fmt.Sprintf("This object belongs to the %s, which is removed from the manifests", subjectOf(gone))
 	case successor.Exists():
-		return fmt.Sprintf("It is now the %s, and to Kubernetes that is another object", successor.Source().Ref())
+		return fmt.Sprintf("This object is now the %s, which Kubernetes treats as a different object", successor.Source().Ref())
 	case gone.Ref() != source.Ref():
-		return fmt.Sprintf("Its %s is gone from the manifests", subjectOf(gone))
+		return fmt.Sprintf("This object's %s is removed from the manifests", subjectOf(gone))
 	}
-	return "It is gone from the manifests"
+	return "This object is removed from the manifests"
 }
 
 // pruning returns the finding that says what happened to an object, and what comes of it for a member.
@@ -174,14 +177,14 @@ func (v *verification) pruning(was member, prunes bool, what string) finding.Fin
 	}
 	switch {
 	case policy != aso.Manage:
-		return source.Finding(finding.ObjectRemoved, "metadata.name", "%s. Its policy is %s, so %s stays.", what, policy, was.ID.Name())
+		return source.Finding(finding.ObjectRemoved, "metadata.name", "%s. Its reconcile policy is %s, so %s stays in Azure.", what, policy, was.ID.Name())
 	case !prunes:
-		return source.Finding(finding.ObjectRemoved, "metadata.name", "%s. That is not pruned, so %s stays until someone deletes the object.", what, was.ID.Name())
+		return source.Finding(finding.ObjectRemoved, "metadata.name", "%s. The object is not pruned, so %s stays in Azure until someone deletes the object.", what, was.ID.Name())
 	}
-	f := source.Finding(finding.ChangeReplaces, "metadata.name", "%s. Its policy in the base is manage, so pruning it deletes %s in Azure.", what, was.ID.Name())
+	f := source.Finding(finding.ChangeReplaces, "metadata.name", "%s. Its reconcile policy in the base is manage, so pruning it deletes %s in Azure.", what, was.ID.Name())
 	f.Change = &finding.Change{Impact: string(aks.Replaces)}
 	if was.Legacy() {
-		return f.Fix("Put it back. The legacy API lets go only through `akshift release --from capz-legacy`.")
+		return f.Fix("Restore the object. With the legacy API, only `akshift release --from capz-legacy` stops managing a cluster safely.")
 	}
-	return f.Fix("To keep %s, put the object back, or have detach-on-delete applied to it first.", was.ID.Name())
+	return f.Fix("To keep %s, restore the object, or first apply the reconcile policy detach-on-delete to it.", was.ID.Name())
 }

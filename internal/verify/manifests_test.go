@@ -116,7 +116,7 @@ func TestPitfalls(t *testing.T) {
 		// want lists the grave codes, and says a text that one of all the findings holds.
 		want, says string
 	}{
-		"a new tag":             {operator.ASO, []edit{{cluster, "spec.tags.new", `"x"`}}, "", "in place"},
+		"a new tag":             {operator.ASO, []edit{{cluster, "spec.tags.new", `"x"`}}, "", "in-place update"},
 		"the running version":   {operator.ASO, []edit{{cluster, "spec.kubernetesVersion", jsondoc.String(c.Version()).String()}}, "", ""},
 		"a default left out":    {operator.ASO, []edit{{cluster, "spec.supportPlan", `null`}}, "", ""},
 		"no Entra profile":      {operator.ASO, []edit{{cluster, "spec.aadProfile", `null`}}, "", ""},
@@ -133,7 +133,7 @@ func TestPitfalls(t *testing.T) {
 		"two objects":           {operator.ASO, []edit{{cluster, "copy", ""}}, "already-claimed", "cluster.yaml:"},
 		"letter case":           {operator.ASO, []edit{{cluster, "spec.networkProfile.loadBalancerSku", `"Standard"`}}, "manifest-refused", "Write standard."},
 		"a subnet by reference": {operator.ASO, []edit{{pool, "spec.vnetSubnetReference", `{"name": "s"}`}}, "value-unknown", "vnetSubnet"},
-		"no system pool":        {operator.ASO, []edit{{pool, "spec.mode", `"User"`}}, "change-rejected", "needs a system pool"},
+		"no system pool":        {operator.ASO, []edit{{pool, "spec.mode", `"User"`}}, "change-rejected", "needs at least one system node pool"},
 		"a new pod subnet":      {operator.ASO, []edit{{pool, "spec.podSubnetReference", `{"name": "s"}`}}, "value-unknown", "podSubnet"},
 		"overlay with Calico": {
 			operator.ASO, []edit{{cluster, "spec.networkProfile.networkPlugin", `"azure"`}, {cluster, "spec.networkProfile.networkPluginMode", `"overlay"`}},
@@ -166,15 +166,15 @@ func TestPitfalls(t *testing.T) {
 		"a running pool":     {operator.ASO, []edit{{pool, "spec.powerState.code", `"Running"`}}, "", ""},
 		"a node image":       {operator.ASO, []edit{{pool, "apiVersion", `"containerservice.azure.com/v20260501"`}, {pool, "spec.nodeImageVersion", `"old"`}}, "change-reimages", "nodeImageVersion"},
 		"no name in Azure":   {operator.ASO, []edit{{pool, "spec.azureName", `null`}}, "manifest-refused pool-missing", "payments-prod-system"},
-		"a new pool":         {operator.ASO, []edit{{pool, "spec.azureName", `"system2"`}}, "pool-missing", "would be made"},
-		"no system node":     {operator.ASO, []edit{{pool, "spec.count", `0`}}, "change-rejected", "needs a node"},
+		"a new pool":         {operator.ASO, []edit{{pool, "spec.azureName", `"system2"`}}, "pool-missing", "would be created"},
+		"no system node":     {operator.ASO, []edit{{pool, "spec.count", `0`}}, "change-rejected", "needs at least one node"},
 		"an inline pool to adopt": {
 			operator.Annotation, []edit{{cluster, annotations, `{"` + capz.AdoptAnnotation + `": "true"}`}, {cluster, "spec.agentPoolProfiles", `[{"name": "system", "vmSize": "x"}]`}},
 			"change-rejected setting-omitted wiped-by-omission", "vmSize",
 		},
 		"another cluster's name": {operator.ASO, []edit{{cluster, "spec.azureName", `"payments"`}, {pool, "spec.owner", `{"armId": "` + string(c.ID()) + `"}`}}, "pool-missing value-unknown", "rg-payments-prod/payments, so"},
-		"an absent owner":        {operator.ASO, []edit{{pool, "spec.owner.name", `"aks"`}}, "pool-missing value-unknown", "Its owner aks"},
-		"a version between":      {operator.ASO, []edit{{pool, "apiVersion", `"containerservice.azure.com/v1api20250301"`}}, "manifest-refused", "no version"},
+		"an absent owner":        {operator.ASO, []edit{{pool, "spec.owner.name", `"aks"`}}, "pool-missing value-unknown", "The owner aks"},
+		"a version between":      {operator.ASO, []edit{{pool, "apiVersion", `"containerservice.azure.com/v1api20250301"`}}, "manifest-refused", "not a Kubernetes version"},
 		"a version to come":      {operator.ASO, []edit{{pool, "apiVersion", `"containerservice.azure.com/v20270101"`}}, "input-unread", "upgrade akshift"},
 		"an old Cluster":         {operator.CAPZ, []edit{{"Cluster", "apiVersion", `"cluster.x-k8s.io/v1alpha4"`}}, "api-version-removed", ""},
 		"no such Cluster":        {operator.CAPZ, []edit{{"Cluster", "apiVersion", `"cluster.x-k8s.io/v1"`}}, "input-unread", ""},

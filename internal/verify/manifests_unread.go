@@ -77,11 +77,11 @@ func (s *survey) unreadObject(o manifest.Object) finding.List {
 		at := o.Place(path)
 		return finding.List{finding.New(code, subjectOf(o), "%s", message).At(at.File, at.Line).Fix("%s", remedy)}
 	}
-	const render = "Render it, and pipe the result into `akshift verify`, with - in the place of the paths."
+	const render = "Render it, and pipe the result into `akshift verify`, with - instead of the paths."
 	typ, misspelt := intendedType(o)
 	switch group := o.Ref().Group(); {
 	case s.needsClass(o):
-		return report(finding.NotRendered, nil, "akshift does not read a ClusterClass, its templates, or a Cluster that is made from one.",
+		return report(finding.NotRendered, nil, "akshift does not render a ClusterClass, its templates, or a Cluster that is based on one.",
 			"Have Cluster API render it: apply it to a management cluster that has no credentials for Azure, save the Cluster, the MachinePools "+
 				"and the objects that those refer to with `kubectl get --output yaml`, and verify that file.")
 	case slices.ContainsFunc(readTypes, o.IsA), o.IsA(kube.CRD), group == aso.ContainerService && slices.Contains(unreadKinds, o.Kind()):
@@ -90,29 +90,31 @@ func (s *survey) unreadObject(o manifest.Object) finding.List {
 		return append(report(finding.VersionRemoved, nil, "Current releases of Cluster API and CAPZ do not serve "+group+".", "Move to "+typ.APIVersion+"."),
 			report(finding.InputUnread, nil, "akshift does not read that API.", "Move to "+typ.APIVersion+".")...)
 	case installsCluster(o):
-		return report(finding.NotRendered, nil, "It installs a Helm chart that seems to describe a cluster, and akshift does not read charts.",
-			"Pipe `helm template` of the chart, with these values, into `akshift verify`, with - in the place of the paths.")
+		return report(finding.NotRendered, nil, "This object installs a Helm chart that seems to describe a cluster, and akshift does not render charts.",
+			"Pipe `helm template` of the chart, with these values, into `akshift verify`, with - instead of the paths.")
 	case misspelt && o.Kind() != "" && group == typ.Group():
 		return report(finding.ManifestRefused, jsondoc.Path{"kind"}, group+" has no kind "+o.Kind()+".", "Write "+typ.Kind+".")
 	case misspelt:
-		return report(finding.InputUnread, nil, "It looks like a "+typ.Kind+", and its apiVersion or kind is missing or wrong.",
+		return report(finding.InputUnread, nil, "This object looks like a "+typ.Kind+", but its apiVersion or kind is missing or wrong.",
 			"Write apiVersion: "+typ.APIVersion+" and kind: "+typ.Kind+".")
 	case isFragment(o):
-		return report(finding.InputUnread, nil, "It has no kind, and may be a part of an object.", "Look for a cut, or for a --- too many.")
+		return report(finding.InputUnread, nil, "This document has no kind, and may be a fragment of an object.", "Check whether the file is truncated, "+
+			"or has an extra --- separator.")
 	case group == aso.ContainerService, otherTool.MatchString(group + " " + o.Kind()):
-		return report(finding.InputUnread, nil, "It may change a cluster, and akshift does not read its kind.", "Check the kind. If it is right, judge the object yourself.")
+		return report(finding.InputUnread, nil, "This object may change a cluster, and akshift does not support its kind.", "Check the kind. If it is right, review the object yourself.")
 	case transforms(o):
-		return report(finding.NotRendered, nil, "It is a kustomization, under a name that kustomize does not read.", "Give its folder, in which it must be kustomization.yaml.")
+		return report(finding.NotRendered, nil, "This is a kustomization, but kustomize does not read a file with this name.", "Name the file kustomization.yaml, and pass its folder.")
 	case s.followed[controllerKeyOf(o)]:
 		return nil
 	case s.appliesClusters(o) && strings.Contains(o.String(), `"kustomize":`):
-		return report(finding.NotRendered, jsondoc.Path{"spec"}, "It adds to a kustomization of a cluster's objects, in a way that akshift does not follow.", render)
+		return report(finding.NotRendered, jsondoc.Path{"spec"}, "This object adds kustomize settings to a cluster's manifests in a way that akshift "+
+			"cannot render.", render)
 	case slices.ContainsFunc(gitops.Patches(o), mayPatchCluster):
-		return report(finding.NotRendered, jsondoc.Path{"spec"}, "Its patches may change a cluster, and the folder that it applies is not here.",
-			"Give the repository that holds both, in a checkout.")
+		return report(finding.NotRendered, jsondoc.Path{"spec"}, "This object's patches may change a cluster, but the folder that it applies was not found.",
+			"Pass a checkout of the repository that contains both this object and that folder.")
 	}
 	if path, holds := nestedObject(o.Without("metadata"), nil); holds && len(gitops.Patches(o)) == 0 {
-		return report(finding.NotRendered, path, "It holds an object of ASO or CAPZ, or a patch for one, which akshift does not read there.", render)
+		return report(finding.NotRendered, path, "This object contains an ASO or CAPZ object, or a patch for one, in a place where akshift does not read it.", render)
 	}
 	return nil
 }

@@ -75,7 +75,7 @@ func (check variableCheck) findings(o manifest.Object) (found finding.List) {
 	for _, use := range xslices.UniqueBy(check.uses(o), func(u use) string { return u.name }) {
 		f := finding.New(finding.VariableUnset, subjectOf(o), "%s has the unsubstituted variable %s.", use.path, use.name)
 		if !strings.HasPrefix(use.name, "$") {
-			f = finding.New(finding.VariableUnset, subjectOf(o), "%s has the placeholder %s.", use.path, use.name).Fix("Write the value itself.")
+			f = finding.New(finding.VariableUnset, subjectOf(o), "%s has the placeholder %s.", use.path, use.name).Fix("Replace the placeholder with the real value.")
 		}
 		f.Change = &finding.Change{Attribute: use.name, Impact: string(aks.Unclassified)}
 		found.Add(f.At(use.File, use.Line))

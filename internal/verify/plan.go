@@ -83,9 +83,9 @@ func judged(found ...finding.Finding) verdict { return verdict{findings: found} 
 func aside(reason string) verdict             { return verdict{aside: reason} }
 
 const (
-	notAKS    = "It is not a cluster or a part of one."
-	notUsed   = "No cluster of this plan uses it."
-	onlyReads = "It only reads."
+	notAKS    = "This resource is not a cluster or a part of one."
+	notUsed   = "No cluster in this plan uses this resource."
+	onlyReads = "This entry only reads."
 )
 
 func (g *graph) judge(r *resource) verdict {
@@ -99,7 +99,7 @@ func (g *graph) judge(r *resource) verdict {
 	case objectAttributes[r.Type] != "":
 		return r.kubernetesObject()
 	case r.deferred && (r.form != unrelated || r.wired()):
-		return judged(finding.New(finding.PlanIncomplete, r.subject, "Its change is deferred."))
+		return judged(finding.New(finding.PlanIncomplete, r.subject, "The change to this resource is deferred."))
 	case r.cascades:
 		return judged()
 	case r.form == deployment:
@@ -107,11 +107,11 @@ func (g *graph) judge(r *resource) verdict {
 	case !g.concerns(r):
 		return g.bystander(r)
 	case r.form == patch && r.does("delete") && !r.writes():
-		return aside("Deleting it sends nothing to Azure.")
+		return aside("Deleting this resource sends nothing to Azure.")
 	case !r.writes() && !r.does("delete"):
 		return judged()
 	case slices.Contains(workloadKinds, r.kind) && !r.does("delete"):
-		return aside("It manages workloads, and changes no setting of the cluster.")
+		return aside("This resource manages workloads, and changes no cluster setting.")
 	case r.wired():
 		return judged(append(g.withRoutes(g.rewiring(r), g.change(r)), g.natChanges(r)...)...)
 	}
@@ -127,9 +127,9 @@ func (g *graph) bystander(r *resource) verdict {
 	case len(egress) > 0:
 		return judged(egress...)
 	case deleted && r.form == unrelated && g.inUse[key]: // An association has the ID of what it is attached to.
-		return judged(r.unclassified("Deleting it changes a network or a group that a cluster uses."))
+		return judged(r.unclassified("Deleting this resource changes a network or a resource group that a cluster uses."))
 	case deleted && r.owns() && slices.Contains([]aks.Kind{aks.KindGroup, aks.KindVNet, aks.KindSubnet}, r.kind):
-		return judged(finding.New(finding.HolderDeleted, r.subject, "It would be deleted. No cluster of this plan is in it."))
+		return judged(finding.New(finding.HolderDeleted, r.subject, "This resource would be deleted. No cluster in this plan uses it."))
 	case r.form == unrelated:
 		return aside(notAKS)
 	}
@@ -139,15 +139,15 @@ func (g *graph) bystander(r *resource) verdict {
 // dependency judges the deletion of a resource that clusters or pools refer to.
 func (r *resource) dependency(referrers []*resource) finding.Finding {
 	if r.does("create") {
-		return r.whole(finding.DependencyDeleted, aks.Replaces, "It would be replaced, and "+referrers[0].subject+" depends on it.")
+		return r.whole(finding.DependencyDeleted, aks.Replaces, "This resource would be replaced, and "+referrers[0].subject+" depends on it.")
 	}
 	user, found := xslices.Find(referrers, func(user *resource) bool {
 		return slices.ContainsFunc(idsIn(parsed(user.Change.After)), func(id aks.ID) bool { return id.Within(r.id) })
 	})
 	if found {
-		return r.whole(finding.DependencyDeleted, aks.Replaces, "It would be deleted, and "+user.subject+" depends on it.")
+		return r.whole(finding.DependencyDeleted, aks.Replaces, "This resource would be deleted, and "+user.subject+" depends on it.")
 	}
-	f := finding.New(finding.DependencyDeleted, r.subject, "It would be deleted in the apply that takes it from %s.", referrers[0].subject)
+	f := finding.New(finding.DependencyDeleted, r.subject, "This resource would be deleted in the same apply that removes it from %s.", referrers[0].subject)
 	return f.Soften()
 }
 
@@ -155,7 +155,7 @@ func (r *resource) dependency(referrers []*resource) finding.Finding {
 func (g *graph) change(r *resource) finding.List {
 	switch {
 	case r.kind == kindRoute:
-		return finding.List{r.whole(finding.ChangeInPlace, aks.InPlace, "It changes the routes of a subnet that a cluster uses.")}
+		return finding.List{r.whole(finding.ChangeInPlace, aks.InPlace, "This resource changes the routes of a subnet that a cluster uses.")}
 	case r.form == patch:
 		return g.patch(r)
 	case r.does("delete", "create"):
@@ -163,9 +163,9 @@ func (g *graph) change(r *resource) finding.List {
 	case r.does("delete"):
 		return finding.List{g.deletion(r)}
 	case r.isLink() && r.does("create"):
-		return finding.List{r.unclassified("It would change the routes or the rules of a subnet that a cluster uses.")}
+		return finding.List{r.unclassified("This resource would change the routes or the security rules of a subnet that a cluster uses.")}
 	case r.form == opaque && (r.does("update") || !r.isClusterOrPool() && !g.forNewCluster(r)):
-		return finding.List{r.unclassified("It writes to a cluster, and akshift does not read the attributes of this " + string(r.Type) + ".")}
+		return finding.List{r.unclassified("This resource writes to a cluster, and akshift does not read the attributes of this " + string(r.Type) + ".")}
 	case r.does("create"):
 		return append(finding.List{r.creation()}, g.violations(r)...)
 	case r.form == generic:
@@ -191,9 +191,9 @@ func findingsOf(changes []change) finding.List {
 
 func (r *resource) creation() finding.Finding {
 	if r.drift != nil && r.drift.does("delete") {
-		return r.whole(finding.CreatesResource, aks.InPlace, "It is gone from Azure, and would be made again.").Soften()
+		return r.whole(finding.CreatesResource, aks.InPlace, "This resource no longer exists in Azure, and would be recreated.").Soften()
 	}
-	return r.whole(finding.CreatesResource, aks.InPlace, "It would be made.").Fix("If it exists in Azure, add an import block.")
+	return r.whole(finding.CreatesResource, aks.InPlace, "This resource would be created.").Fix("If it already exists in Azure, add an import block.")
 }
 
 // cascade says what goes with the resource.
@@ -201,13 +201,13 @@ func (r *resource) cascade() string {
 	if len(r.dependents) == 0 {
 		return ""
 	}
-	return " With it go " + ui.Some(r.dependents, 5, " and more") + "."
+	return " That also deletes " + ui.Some(r.dependents, 5, " and more") + "."
 }
 
 func (g *graph) deletion(r *resource) finding.Finding {
-	f := r.whole(finding.ChangeReplaces, aks.Replaces, "It would be deleted."+r.cascade())
+	f := r.whole(finding.ChangeReplaces, aks.Replaces, "This resource would be deleted."+r.cascade())
 	if other := g.created[creation{r.plan, r.kind, strings.ToLower(r.id.Name())}]; other != "" {
 		return f.Fix("If it is only renamed in the code, add a moved block from %s to %s.", r.Address, other)
 	}
-	return f.Fix("To stop managing it and keep it, use `akshift release`, or a removed block with destroy = false.")
+	return f.Fix("To stop managing it without deleting it, use `akshift release`, or a removed block with destroy = false.")
 }

@@ -15,11 +15,11 @@ var operations = map[string]struct {
 	impact aks.Impact
 	what   string
 }{
-	"start":                        {aks.InPlace, "It starts the cluster."},
-	"stop":                         {aks.Reimages, "It stops the control plane and every node."},
-	"upgradenodeimageversion":      {aks.Reimages, "It moves the pool to the latest image. That reimages nodes."},
-	"rotateclustercertificates":    {aks.Rebuilds, "It recreates every node, scale set and disk, with up to 30 minutes of downtime."},
-	"resetserviceprincipalprofile": {aks.Reimages, "It resets the service principal. That reimages nodes."},
+	"start":                        {aks.InPlace, "This action starts the cluster."},
+	"stop":                         {aks.Reimages, "This action stops the control plane and every node."},
+	"upgradenodeimageversion":      {aks.Reimages, "This action upgrades the node pool to the latest node image, which reimages nodes."},
+	"rotateclustercertificates":    {aks.Rebuilds, "This action recreates every node, scale set and disk, with up to 30 minutes of downtime."},
+	"resetserviceprincipalprofile": {aks.Reimages, "This action resets the service principal, which reimages nodes."},
 }
 
 // action judges an azapi_resource_action or an action block. A replacement may send two requests.
@@ -28,7 +28,7 @@ func (g *graph) action(r *resource) verdict {
 	if r.Mode != managed && r.Mode != invoked {
 		return g.query(v)
 	}
-	result := aside("It sends no request in this plan.")
+	result := aside("This action sends no request in this plan.")
 	if r.does("delete") && v.before.Field("when").Is("destroy") {
 		result = g.operation(r, v.before, jsondoc.Value{})
 	}
@@ -48,7 +48,7 @@ func (g *graph) query(v values) verdict {
 	if len(result.findings) == 0 {
 		return result
 	}
-	return judged(v.unclassified("It is a data source, and its request may change a cluster each time that Terraform reads it.").
+	return judged(v.unclassified("This is a data source, and its request may change a cluster each time that Terraform reads it.").
 		Fix("Make it a resource, which sends its request once."))
 }
 
@@ -56,9 +56,9 @@ func (g *graph) operation(r *resource, config, unknown jsondoc.Value) verdict {
 	if r.Type != actionType {
 		inCluster := func(id aks.ID) bool { return clusterOf(id) != "" }
 		if strings.HasPrefix(string(r.Type), "azurerm_kubernetes_") || slices.ContainsFunc(idsIn(config), inCluster) {
-			return judged(r.unclassified("It acts on a cluster, and akshift does not know " + string(r.Type) + "."))
+			return judged(r.unclassified("This action targets a cluster, and akshift does not know " + string(r.Type) + "."))
 		}
-		return aside("It names no cluster.")
+		return aside("This action does not refer to a cluster.")
 	}
 	kind, id := azapiTarget(config)
 	name, method := strings.ToLower(config.Field("action").Text()), strings.ToUpper(cmp.Or(config.Field("method").Text(), "POST"))
@@ -68,16 +68,17 @@ func (g *graph) operation(r *resource, config, unknown jsondoc.Value) verdict {
 	}
 	switch op, listed := operations[name]; {
 	case kind != "" && !partOfCluster(kind) && !g.inNetwork(kind, id) && !strings.Contains(name, "managedclusters/"):
-		return aside("It acts on no cluster, and on nothing that one uses.")
+		return aside("This action targets neither a cluster nor a resource that a cluster uses.")
 	case !known:
 	case method == "GET", method == "HEAD", method == "POST" && strings.HasPrefix(name[strings.LastIndex(name, "/")+1:], "list"):
 		return aside(onlyReads)
 	case method == "DELETE" && name == "":
-		return judged(r.whole(outcomes[aks.Replaces].code, aks.Replaces, "It deletes the resource."+g.lossOf(id)).Fix("Take the action out."))
+		return judged(r.whole(outcomes[aks.Replaces].code, aks.Replaces, "This action deletes the resource."+g.lossOf(id)).Fix("Remove the action."))
 	case method == "POST" && listed && partOfCluster(kind):
-		return judged(r.whole(outcomes[op.impact].code, op.impact, op.what).Fix("If that is not meant, take the action out."))
+		return judged(r.whole(outcomes[op.impact].code, op.impact, op.what).Fix("If that is not intended, remove the action."))
 	}
-	return judged(r.unclassified("It sends a request to a cluster or to what one uses, and akshift does not know what that does."))
+	return judged(r.unclassified("This action sends a request to a cluster, or to a resource that a cluster uses, " +
+		"and akshift does not know the request's impact."))
 }
 
 // inNetwork reports whether a resource is a group that a cluster uses, or a part of a cluster's network.

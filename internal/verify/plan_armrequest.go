@@ -36,8 +36,8 @@ func (a armRequest) judge() []change {
 		switch {
 		case a.form == generic && !pool.live.whole.Exists() && a.configured.GetPath(profilesPath).Len() > 0:
 			c := pool.changeTo(jsondoc.Path{"name"})
-			c.impact, c.why = aks.Rejected, "An update of a cluster cannot add a pool."
-			c.remedy = "Make the pool a resource of its own."
+			c.impact, c.why = aks.Rejected, "A cluster update cannot add a node pool."
+			c.remedy = "Declare the node pool as a separate resource."
 			judged = append(judged, c)
 		case !pool.body.whole.Equal(pool.configured) || len(pool.unknown) > 0:
 			judged = append(judged, pool.judge()...)
@@ -160,7 +160,7 @@ func (a armRequest) cleared() (found []change) {
 		empty := !v.Exists() || v.Equal(jsondoc.Array())
 		if empty && (!earlier.Has(name) || !earlier.Field(name).Equal(v)) {
 			c := a.changeTo(jsondoc.Path{"properties", name})
-			c.why = "That clears its live value, which the plan may not show."
+			c.why = "This change clears the live value, which the plan may not show."
 			found = append(found, c)
 		}
 	}
@@ -198,8 +198,8 @@ func (a armRequest) qualify(c change) change {
 	case !unseen || !c.impact.AtLeast(aks.Reimages):
 	case a.blind || c.impact == aks.Rejected:
 		c.impact, c.code = aks.Unclassified, finding.ValueUnknown
-		c.why = "The plan does not show the live value, and any other would do harm."
-		c.remedy = "Compare it with the live value. To have plans show that, add it to response_export_values."
+		c.why = "The plan does not show the live value, and changing it would be disruptive."
+		c.remedy = "Compare the value with the live one. To make plans show the live value, add it to response_export_values."
 	default:
 		return c.noting("The plan does not show whether Azure has this value already.")
 	}

@@ -134,7 +134,7 @@ func (v values) sent(path jsondoc.Path) change {
 	case p.Rebuilds, bare == azurerm.DefaultPoolBlock+".os_sku" && (!azurerm.UpdatableOS(c.From) || !azurerm.UpdatableOS(c.To)):
 		c.impact = aks.Rebuilds
 		if cmp.Or(v.after.Get(defaultPool+rotation).Text(), v.after.Get(rotation).Text()) == "" {
-			c.why = "The provider would delete the pool and build it anew. With no " + rotation + ", the apply fails."
+			c.why = "The provider would delete the node pool and recreate it. Without " + rotation + ", the apply fails."
 		}
 	case p.Switch:
 		c.impact = aks.ImpactOf(p.Kind, aks.Change{Path: p.Path, To: jsondoc.Bool(c.To.Len() > 0)})

@@ -154,15 +154,15 @@ func (v values) hidden() finding.List {
 	unchanged := v.does("update") && v.before.Without("output").Equal(v.after.Without("output")) && v.unknown.Without("output").IsZero()
 	switch {
 	case v.unknown.Field("body").True():
-		return finding.List{v.whole(finding.ValueUnknown, aks.Unclassified, "Its whole body is not known yet.")}
+		return finding.List{v.whole(finding.ValueUnknown, aks.Unclassified, "The whole body is not known until the apply.")}
 	case unreadable(v.before), unreadable(v.after):
-		f := finding.New(finding.PlanUnreadable, v.subject, "Its body is not a JSON object, or repeats a key.")
+		f := finding.New(finding.PlanUnreadable, v.subject, "The body is not a JSON object, or has a duplicate key.")
 		return finding.List{f.Fix("Correct the body.")}
 	case marked(v.unknown, jsondoc.Path{bodyVersions}),
 		unchanged && v.unknown.Field("output").True(),
 		v.form == patch && v.body().whole.Len() == 0 && len(v.unknownPaths())+len(v.writeOnly()) == 0:
-		return finding.List{v.unclassified("It sends what no plan shows, such as a new sensitive_body.").
-			Fix("Name each path of sensitive_body in sensitive_body_version.")}
+		return finding.List{v.unclassified("This resource sends values that a plan does not show, such as a new sensitive_body.").
+			Fix("List each path of sensitive_body in sensitive_body_version.")}
 	}
 	return nil
 }
@@ -214,7 +214,7 @@ func (g *graph) put(r *resource) finding.List {
 func (g *graph) patch(r *resource) finding.List {
 	v := r.values()
 	if o := g.owners[r.id.Key()]; g.forNewCluster(r) || o != nil && o.does("create") {
-		return finding.List{r.whole(finding.ChangeInPlace, aks.InPlace, "It changes a resource that this plan makes.")}
+		return finding.List{r.whole(finding.ChangeInPlace, aks.InPlace, "This entry updates a resource that the same plan creates.")}
 	}
 	if found := v.hidden(); found != nil {
 		return found

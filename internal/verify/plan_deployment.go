@@ -25,21 +25,21 @@ func (g *graph) deployment(r *resource) verdict {
 		t.read(v.after, v.unknown)
 	}
 	complete := v.after.Field("deployment_mode").Is("Complete") || embedded(v.after.Field("body")).Get("properties.mode").Is("Complete")
-	const lookUp = "If a what-if of the deployment shows no harm, pass --accept change-unclassified."
+	const lookUp = "If a what-if of the deployment shows no harmful change, pass --accept change-unclassified."
 	switch {
 	case !r.writes() && !destroys && (r.kind != kindStack || !r.does("delete")):
-		return aside("It deploys and deletes nothing in this plan.")
+		return aside("This deployment deploys and deletes nothing in this plan.")
 	case destroys && held:
-		return judged(r.whole(finding.ChangeReplaces, aks.Replaces, "It would be deleted, and with it the cluster or pool in its template.").
-			Fix("To keep those, use a removed block with destroy = false."))
+		return judged(r.whole(finding.ChangeReplaces, aks.Replaces, "This deployment would be deleted, and with it the cluster or node pool in its template.").
+			Fix("To keep those resources, use a removed block with destroy = false."))
 	case t.cluster:
-		return judged(r.unclassified("Its template holds a cluster or a part of one, and akshift does not evaluate templates.").Fix(lookUp))
+		return judged(r.unclassified("The deployment's template contains a cluster or a part of one, and akshift does not evaluate templates.").Fix(lookUp))
 	case t.unseen:
-		return judged(r.unclassified("The plan does not show all of its template, which may hold a cluster.").Fix(lookUp))
+		return judged(r.unclassified("The plan does not show all of the deployment's template, which may contain a cluster.").Fix(lookUp))
 	case complete && g.groupInUse(v.after):
-		return judged(r.unclassified("In Complete mode it deletes all else in a group that a cluster uses.").Fix(lookUp))
+		return judged(r.unclassified("In Complete mode, this deployment deletes everything else in a resource group that a cluster uses.").Fix(lookUp))
 	}
-	return aside("Its template holds no cluster.")
+	return aside("The deployment's template contains no cluster.")
 }
 
 // groupInUse reports whether a cluster uses the group that a deployment is for. azurerm gives only its name.

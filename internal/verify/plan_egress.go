@@ -15,14 +15,14 @@ func (g *graph) natChanges(r *resource) (found finding.List) {
 	}
 	switch {
 	case r.deletes() && g.egress[r.id.Key()]:
-		return finding.List{r.whole(finding.EgressChanged, aks.Replaces, "It would be deleted, and a cluster's egress uses it. "+egressChanges)}
+		return finding.List{r.whole(finding.EgressChanged, aks.Replaces, "This resource would be deleted, and a cluster's egress uses it. "+egressChanges)}
 	case !r.wired(), !r.writes() && !r.deletes(), r.deletes() && r.owns():
 		return nil
 	}
 	w := g.rewiring(r)
 	if w.unforeseenSlots() {
 		if g.egress[r.id.Key()] { // A subnet or a network has that finding already.
-			found.Add(r.whole(finding.ValueUnknown, aks.Unclassified, "Its body is not known yet, and a cluster's egress uses it."))
+			found.Add(r.whole(finding.ValueUnknown, aks.Unclassified, "The body of this resource is not known yet, and a cluster's egress uses it."))
 		}
 		return found
 	}
@@ -37,7 +37,7 @@ func (g *graph) natChanges(r *resource) (found finding.List) {
 		case ofGateway && loses:
 			found.Add(changed("The NAT gateway " + name + " would lose a public IP or prefix."))
 		case ofGateway && r.Type == patchType && len(w.before.attached[at]) == 0:
-			found.Add(r.unclassified("It replaces addresses of a cluster's NAT gateway, which the plan does not show. " + trafficMayChange))
+			found.Add(r.unclassified("This resource replaces addresses of a cluster's NAT gateway, which the plan does not show. " + trafficMayChange))
 		case ofGateway && gains:
 			found.Add(r.whole(finding.ChangeInPlace, aks.InPlace, "The NAT gateway "+name+" would get a public IP or prefix. "+egressGrows))
 		}

@@ -55,7 +55,7 @@ func (f *planFile) resources() (entries, unplanned []*resource) {
 	if f.PlannedValues != nil && !f.Errored {
 		for _, i := range f.PlannedValues.Root.all() {
 			if i.Mode == managed && i.inAzure() && !listed[i.Address] {
-				add(&planned{instance: i}, false).flaw = "It is in planned_values, and resource_changes lacks it."
+				add(&planned{instance: i}, false).flaw = "This resource is in planned_values, but not in resource_changes."
 			}
 		}
 	}
@@ -63,8 +63,8 @@ func (f *planFile) resources() (entries, unplanned []*resource) {
 		switch {
 		case listed[s.Address] || !s.inAzure():
 		case s.Mode == managed && f.coversState():
-			add(&planned{instance: s.instance}, false).flaw = "It is in prior_state, and resource_changes lacks it. " +
-				"Unless the plan only refreshes, that hides a deletion."
+			add(&planned{instance: s.instance}, false).flaw = "This resource is in prior_state, but not in resource_changes. " +
+				"Unless the plan is refresh-only, that hides a deletion."
 		case s.Type == actionType && s.Mode != managed: // It has sent its request while the plan was made.
 			add(s.unchanged(), false)
 		default:
@@ -91,11 +91,11 @@ func (f *planFile) findings(unplanned []*resource) (found finding.List) {
 	left := xslices.Filter(unplanned, func(r *resource) bool { return r.Mode == managed })
 	switch {
 	case f.Errored:
-		found.Add(finding.New(finding.PlanErrored, subject, "Terraform did not finish it, so it may do more than it shows."))
+		found.Add(finding.New(finding.PlanErrored, subject, "Terraform did not finish the plan, so an apply may do more than the plan shows."))
 	case f.Complete != nil && !*f.Complete:
-		found.Add(finding.New(finding.PlanPartial, subject, "It is not complete: it was made with -target, or defers changes."))
+		found.Add(finding.New(finding.PlanPartial, subject, "The plan is not complete: it was made with -target, or defers changes."))
 	case f.Complete == nil && len(left) > 0:
-		found.Add(finding.New(finding.PlanPartial, subject, "It leaves out %s, as one made with -target or -exclude does.", left[0].Address))
+		found.Add(finding.New(finding.PlanPartial, subject, "The plan leaves out %s, so it may have been made with -target or -exclude.", left[0].Address))
 	}
 	return found
 }
@@ -113,29 +113,29 @@ func (r *resource) malformed() string {
 	readOnly := slices.Contains([]string{"data", "ephemeral"}, r.Mode)
 	switch {
 	case r.Address == "":
-		return "It has no address."
+		return "This entry has no address."
 	case r.Type == "":
-		return "It has no type."
+		return "This entry has no type."
 	case r.Name != "" && !strings.Contains("."+r.Address, "."+string(r.Type)+"."+r.Name):
-		return "Its type and name are not those of its address."
+		return "This entry's type and name do not match its address."
 	case readOnly && strings.Contains(r.Address, r.Mode+"."+string(r.Type)+"."), r.Mode == invoked && strings.Contains(r.Address, "action."):
 		return ""
 	case r.Mode != managed:
-		return fmt.Sprintf("Its mode is %q, which does not fit its address.", r.Mode)
+		return fmt.Sprintf("This entry's mode is %q, which does not match its address.", r.Mode)
 	case r.deferred:
 		return ""
 	case !known || slices.ContainsFunc(c.Actions, func(a string) bool { return strings.Contains(a, " ") }):
-		return fmt.Sprintf("Its actions are %q, which akshift does not know.", c.Actions)
+		return fmt.Sprintf("This entry's actions are %q, which akshift does not know.", c.Actions)
 	case !r.inAzure():
 		return ""
 	case needs.before && !hasAttributes(c.Before):
-		return "It has no values before the change."
+		return "This entry has no values before the change."
 	case needs.after && c.After.Kind() != '{', r.does("update") && !hasAttributes(c.After):
-		return "It has no values after the change."
+		return "This entry has no values after the change."
 	case len(c.Actions) == 1 && r.does("create") && hasAttributes(c.Before):
-		return "It is to be created, and has values already."
+		return "This entry creates a resource, but already has values before the change."
 	case r.does("no-op") && !bytes.Equal(c.Before, c.After) && !parsed(c.Before).Equal(parsed(c.After)):
-		return "It has no action, and yet its values change."
+		return "This entry has no action, but its values change."
 	}
 	return ""
 }

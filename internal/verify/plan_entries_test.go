@@ -62,7 +62,7 @@ func TestMalformedEntries(t *testing.T) {
 		strings.TrimSuffix(plan, "}") + `,"resource_changes":[]}`, strings.TrimSuffix(plan, "}") + `,"Resource_Changes":[]}`,
 		strings.Replace(plan, `["delete"]`, `["delete"],"ACTIONS":["no-op"]`, 1), strings.Replace(plan, `"name":"prod"`, `"name":"prod","name":"x"`, 1),
 	} {
-		if _, err := verify.Plan([]byte(text)); err == nil || !strings.Contains(err.Error(), "line 1 repeats a key") {
+		if _, err := verify.Plan([]byte(text)); err == nil || !strings.Contains(err.Error(), "line 1 has a duplicate key") {
 			t.Errorf("%s: got %v", text, err)
 		}
 	}
@@ -86,7 +86,7 @@ func TestOtherTypes(t *testing.T) {
 		"Automatic":            {planOf(other("kubernetes_automatic_cluster", prod, "update", `x=1`)), "change-unclassified", ""},
 		"its end":              {planOf(other("kubernetes_automatic_cluster", prod, "delete")), "change-replaces", ""},
 		"a safeguard":          {planOf(other("kubernetes_cluster_deployment_safeguard", "", "create", `kubernetes_cluster_id="`+prod+`"`)), "change-unclassified", ""},
-		"it, on a new one":     {planOf(user("create"), other("kubernetes_cluster_deployment_safeguard", "", "create")), "", "would be made"},
+		"it, on a new one":     {planOf(user("create"), other("kubernetes_cluster_deployment_safeguard", "", "create")), "", "would be created"},
 		"Flux":                 {planOf(other("kubernetes_flux_configuration", flux, "update")), "", "workloads"},
 		"its deletion":         {planOf(other("kubernetes_flux_configuration", flux, "delete")), "change-replaces", ""},
 		"a fleet":              {planOf(other("kubernetes_fleet_manager", group+"/providers/Microsoft.ContainerService/fleets/f", "update")), "", "set-aside"},
@@ -95,7 +95,7 @@ func TestOtherTypes(t *testing.T) {
 		"an association":       {planOf(user("no-op"), other("subnet_other_association", subnet, "delete")), "change-unclassified", ""},
 		"the identity":         {planOf(user("no-op"), identity("delete")), "dependency-deleted", "kubernetes_cluster.x depends on it"},
 		"a new one":            {planOf(user("update", `identity=[{}]`), identity("delete create")), "dependency-deleted", ""},
-		"the last one":         {planOf(user("update", `identity.0.identity_ids=["`+kubeletID+`2"]`), identity("delete")), "", "takes it from"},
+		"the last one":         {planOf(user("update", `identity.0.identity_ids=["`+kubeletID+`2"]`), identity("delete")), "", "removes it from"},
 		"its group":            {planOf(user("no-op"), other("resource_group", group+"-ids", "delete")), "dependency-deleted", ""},
 		"that group's tags":    {planOf(user("no-op"), other("resource_group", group+"-ids", "update", `/change.before.tags={"a": "1"}`)), "", "set-aside"},
 		"another identity":     {planOf(user("no-op"), other("user_assigned_identity", kubeletID+"2", "delete")), "", "set-aside"},
@@ -116,12 +116,12 @@ func TestTemplateDeployments(t *testing.T) {
 	}
 	nested := `{"type": "Microsoft.Resources/deployments", "properties": {"template": {"resources": {"aks": ` + cluster + `}}}}`
 	planCases{
-		"a cluster":      {planOf(deploy(template(cluster), "update")), "change-unclassified", "holds a cluster"},
-		"in a module":    {planOf(deploy(template(nested), "create")), "change-unclassified", "holds a cluster"},
+		"a cluster":      {planOf(deploy(template(cluster), "update")), "change-unclassified", "contains a cluster"},
+		"in a module":    {planOf(deploy(template(nested), "create")), "change-unclassified", "contains a cluster"},
 		"unchanged":      {planOf(deploy(template(cluster), "no-op")), "", "set-aside"},
 		"deleted":        {planOf(deploy(template(cluster), "delete")), "change-replaces", ""},
-		"storage":        {planOf(deploy(template(storage), "delete create")), "", "holds no cluster"},
-		"a reference":    {planOf(deploy(template(`{"existing": true, `+cluster[1:]), "update")), "", "holds no cluster"},
+		"storage":        {planOf(deploy(template(storage), "delete create")), "", "contains no cluster"},
+		"a reference":    {planOf(deploy(template(`{"existing": true, `+cluster[1:]), "update")), "", "contains no cluster"},
 		"a link":         {planOf(deploy("", "update")), "change-unclassified", "does not show"},
 		"Complete":       {planOf(planned("cluster", "no-op"), deploy(template(storage), "update", `deployment_mode="Complete"`)), "change-unclassified", "Complete"},
 		"it, elsewhere":  {planOf(deploy(template(storage), "update", `deployment_mode="Complete"`)), "", "set-aside"},

@@ -147,13 +147,13 @@ func readPlans(data []byte) (plans []*planFile, gaps finding.List, err error) {
 	}
 	switch plans, err = decodePlans(data); {
 	case err == nil && len(plans) > 1:
-		gaps.Add(finding.New(finding.PlanPartial, "the input", "It holds %d plans, and does not show whether another failed.", len(plans)).
-			Fix("Check the exit code of what made them. With Terragrunt, pass its log too: 2>&1."))
+		gaps.Add(finding.New(finding.PlanPartial, "the input", "The input contains %d plans, and does not show whether another plan failed.", len(plans)).
+			Fix("Check the exit code of the command that made the plans. With Terragrunt, also pass its log, by adding 2>&1."))
 	case err == nil:
 	case bytes.Contains(data[:min(len(data), 100)], []byte(`"@level"`)):
-		err = errors.New("it is the log of `plan -json`, which holds no values: " + remakePlan)
+		err = errors.New("it is the log of `plan -json`, which contains no values: " + remakePlan)
 	case bytes.HasPrefix(data, []byte("[command]")):
-		err = errors.New("it holds the log of the setup-terraform action's wrapper: set terraform_wrapper to false")
+		err = errors.New("it contains the log of the setup-terraform action's wrapper: set terraform_wrapper to false")
 	case isTerragruntLog(data):
 		return readTerragruntLog(data)
 	}
@@ -187,13 +187,13 @@ func explain(err error, data []byte) string {
 	syntax, malformed := errors.AsType[*jsontext.SyntacticError](err)
 	switch {
 	case errors.Is(err, io.ErrUnexpectedEOF):
-		return "it is cut off"
+		return "it is truncated"
 	case !malformed:
 		return "it is not a plan"
 	}
 	line := bytes.Count(data[:min(int(syntax.ByteOffset), len(data))], []byte("\n")) + 1
 	if errors.Is(err, jsontext.ErrDuplicateName) {
-		return fmt.Sprintf("line %d repeats a key, which hides one of its values", line)
+		return fmt.Sprintf("line %d has a duplicate key, which hides one of its values", line)
 	}
 	return fmt.Sprintf("line %d is not JSON", line)
 }

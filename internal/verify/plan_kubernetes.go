@@ -24,16 +24,16 @@ func (r *resource) kubernetesObject() verdict {
 	const lookUp = "Write the object to a file, and run `akshift verify` on that. If it is safe, pass --accept change-unclassified."
 	switch {
 	case !r.writes() && !r.deletes():
-		return aside("It sends nothing in this plan.")
+		return aside("This resource sends nothing in this plan.")
 	case !before.Exists() && !after.Exists():
-		return judged(r.whole(finding.ValueUnknown, aks.Unclassified, "Its Kubernetes object is not known yet, and may describe a cluster."))
+		return judged(r.whole(finding.ValueUnknown, aks.Unclassified, "The Kubernetes object is not known yet, and may describe a cluster."))
 	case !namesClusterKind(before) && !namesClusterKind(after):
-		return aside("Its Kubernetes object describes no cluster.")
+		return aside("The Kubernetes object does not describe a cluster.")
 	case r.deletes():
-		return judged(r.unclassified("It deletes an object of ASO or CAPZ, which may delete a cluster or a part of one.").
+		return judged(r.unclassified("This resource deletes an ASO or CAPZ object, which may delete a cluster or a part of one.").
 			Fix("To keep the object, use a removed block with destroy = false."))
 	}
-	return judged(r.unclassified("It writes an object of ASO or CAPZ, which may change a cluster.").Fix(lookUp))
+	return judged(r.unclassified("This resource writes an ASO or CAPZ object, which may change a cluster.").Fix(lookUp))
 }
 
 func namesClusterKind(object jsondoc.Value) bool {

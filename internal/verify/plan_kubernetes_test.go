@@ -22,7 +22,7 @@ func TestKubernetesObjectsInPlans(t *testing.T) {
 		"left alone":     {object("no-op"), "", "sends nothing"},
 		"CAPZ's":         {text("AzureManagedControlPlane", "create"), undecided, ""},
 		"another for it": {text("MachinePool", "update", `yaml_body="kind: ConfigMap"`), undecided, ""},
-		"a workload":     {text("Deployment", "update"), "", "describes no cluster"},
+		"a workload":     {text("Deployment", "update"), "", "does not describe a cluster"},
 		"an unknown one": {text("Deployment", "create", `yaml_body=null`, `/change.after_unknown.yaml_body=true`), "value-unknown", ""},
 	}.run(t)
 }

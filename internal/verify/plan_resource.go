@@ -149,9 +149,9 @@ func (r *resource) identify() {
 	switch {
 	case r.Mode != managed || r.deferred:
 	case needsID && r.id == "":
-		r.flaw = "It has no ID, so akshift cannot tell whether a cluster uses it."
+		r.flaw = "This resource has no ID, so akshift cannot tell whether a cluster uses it."
 	case r.kind == "" && (r.form == generic || r.form == patch):
-		r.flaw = "It names no type of Azure resource."
+		r.flaw = "This resource does not specify an Azure resource type."
 	}
 }
 

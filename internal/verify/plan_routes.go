@@ -31,14 +31,14 @@ var (
 		matches:  func(r route) bool { return podRouteName.MatchString(r.name) },
 		neededBy: (*aks.Cluster).Kubenet, byName: true,
 		changed: finding.WipedByOmission, deleted: finding.ChangeReplaces, detached: finding.PodRoutesDetached,
-		remedy: "Make each of your own routes a resource of its own, and leave %s to AKS, with ignore_changes.",
+		remedy: "Declare each of your own routes as a separate resource, and put %s in ignore_changes so that AKS can manage it.",
 	}
 	defaultRoutes = &vitalRoutes{
-		what: "the default route of a userDefinedRouting cluster", consequence: "The cluster's egress takes another way, or stops.",
+		what: "the default route of a userDefinedRouting cluster", consequence: "The cluster's egress traffic would take another path, or stop.",
 		matches:  func(r route) bool { return r.prefix == "0.0.0.0/0" || r.prefix == "::/0" },
 		neededBy: func(c *aks.Cluster) bool { return c.Property("networkProfile.outboundType").Is("userDefinedRouting") },
 		changed:  finding.EgressChanged, deleted: finding.EgressChanged, detached: finding.EgressChanged,
-		remedy: "Keep the default route in %s as it is, or first see that the new way out works.",
+		remedy: "Keep the default route in %s as it is, or first check that the new egress path works.",
 	}
 	allVitalRoutes = []*vitalRoutes{podRoutes, defaultRoutes}
 )
@@ -81,7 +81,7 @@ func (g *graph) withRoutes(w rewiring, found finding.List) finding.List {
 			harm.Add(guard.deletion()...)
 		case w.deletes():
 			if guard.inTable() || len(guard.detachment()) > 0 {
-				found[0].Message += " That takes away " + vital.what + ". " + vital.consequence
+				found[0].Message += " That removes " + vital.what + ". " + vital.consequence
 			}
 		case w.kind == kindRoute, w.kind == aks.KindRouteTable:
 			harm.Add(guard.rewrite()...)
@@ -123,14 +123,14 @@ func (g routeGuard) deletion() finding.List {
 	if !slices.ContainsFunc(g.before.routes, g.vital) {
 		return nil
 	}
-	f := g.whole(g.deleted, aks.Replaces, "It would be deleted. That takes away "+g.what+". "+g.consequence)
-	return finding.List{f.Fix("To stop managing it and keep it, use a removed block with destroy = false.")}
+	f := g.whole(g.deleted, aks.Replaces, "This route would be deleted. That removes "+g.what+". "+g.consequence)
+	return finding.List{f.Fix("To stop managing it without deleting it, use a removed block with destroy = false.")}
 }
 
 func (g routeGuard) detachment() (found finding.List) {
 	for _, at := range g.slots() {
 		if at.property == tableSlot && slices.ContainsFunc(g.lost(at), func(table aks.ID) bool { return g.tables()[table.Key()] }) {
-			message := "The subnet " + g.nameable(at.holder.Name()) + " would lose the table that holds " + g.what + ". "
+			message := "The subnet " + g.nameable(at.holder.Name()) + " would lose the route table that contains " + g.what + ". "
 			found.Add(g.whole(g.detached, aks.InPlace, message+g.consequence))
 		}
 	}
@@ -149,14 +149,14 @@ func (g routeGuard) rewrite() finding.List {
 	var f finding.Finding
 	switch {
 	case len(lost) > 0 && g.unforeseen(list):
-		f = g.whole(finding.ValueUnknown, aks.Unclassified, "Its routes are not known yet. They include "+g.what+".")
+		f = g.whole(finding.ValueUnknown, aks.Unclassified, "The routes are not known until the apply. They currently include "+g.what+".")
 	case len(lost) > 0:
 		names := ui.Some(xslices.Map(lost, route.label), 3, " and more")
-		f = g.whole(g.changed, aks.InPlace, "It would remove or change "+g.what+": "+names+". "+g.consequence)
+		f = g.whole(g.changed, aks.InPlace, "This update would remove or change "+g.what+": "+names+". "+g.consequence)
 	case g.overwrites && hidden():
-		f = g.unclassified("It sends the whole table, and so may remove " + g.what + ", which the plan does not show.")
+		f = g.unclassified("This update sends the whole route table, and so may remove " + g.what + ", which the plan does not show.")
 	case !g.byName && slices.ContainsFunc(changed, func(r route) bool { return r.prefix == "" }) && hidden():
-		f = g.unclassified("It may change " + g.what + ", which the plan does not show.")
+		f = g.unclassified("This update may change " + g.what + ", which the plan does not show.")
 	default:
 		return nil
 	}

@@ -63,7 +63,7 @@ func TestPodRoutes(t *testing.T) {
 		"redirected":          {planOf(routeTable("update", `route.0.next_hop_in_ip_address="10.1.0.4"`)), "wiped-by-omission", cut},
 		"beside an unknown":   {planOf(routeTable("update", `route=[{"name": "fw"}]`, `/change.after_unknown.route=[{"next_hop_in_ip_address": true}]`)), "wiped-by-omission", cut},
 		"all unknown":         {planOf(routeTable("update", `route=null`, `/change.after_unknown.route=true`)), "value-unknown", ""},
-		"another route goes":  {planOf(kubenet, routeTable("update", `route=[`+podRoute+`]`)), "", "in place"},
+		"another route goes":  {planOf(kubenet, routeTable("update", `route=[`+podRoute+`]`)), "", "in-place update"},
 		"another table":       {planOf(kubenet, routeTable("update", `/change.before.route=[`+toFirewall+`]`, `/change.before.subnets=[]`, `route=[]`)), "", "set-aside"},
 		"the table goes":      {planOf(routeTable("delete")), "change-replaces", cut},
 		"it is replaced":      {planOf(routeTable("delete create", `name="u"`, `/change.replace_paths=[["name"]]`)), "change-replaces", cut},
@@ -79,7 +79,7 @@ func TestPodRoutes(t *testing.T) {
 		"inline, untouched":   {planOf(kubenet, inline(`tags={"a": "1"}`)), "", ""},
 		"azapi's subnet":      {planOf(kubenet, armSubnet), "change-unclassified pod-routes-detached", cut},
 		"azapi's routes":      {planOf(armTable(`{"properties": {"routes": [{"name": "`+toPods+`"}]}}`, `body.properties.routes=[]`)), "wiped-by-omission", cut},
-		"azapi shows none":    {planOf(kubenet, link("no-op"), armTable(`{}`, `tags={"a": "1"}`)), "change-unclassified", "whole table"},
+		"azapi shows none":    {planOf(kubenet, link("no-op"), armTable(`{}`, `tags={"a": "1"}`)), "change-unclassified", "whole route table"},
 	}.run(t)
 }
 
@@ -100,11 +100,11 @@ func TestPodRoutesUnderPatchesAndActions(t *testing.T) {
 		"the hop that it has": {held(patchOf(oneRoute, `{"nextHopIpAddress": "10.0.0.7"}`)), "", ""},
 		"no routes":           {held(patchOf(table, `{"routes": []}`)), wiped, toPods},
 		"null":                {held(patchOf(table, `{"Routes": null}`)), wiped, toPods},
-		"no routes, unseen":   {unseen(patchOf(table, `{"routes": []}`)), "change-unclassified", "whole table"},
+		"no routes, unseen":   {unseen(patchOf(table, `{"routes": []}`)), "change-unclassified", "whole route table"},
 		"one more":            {held(patchOf(table, own)), "", ""},
 		"one more, unseen":    {unseen(patchOf(table, own)), "", ""},
 		"an old azapi":        {held(oldPatchOf(table, own)), wiped, toPods},
-		"it, unseen":          {unseen(oldPatchOf(table, own)), "change-unclassified", "whole table"},
+		"it, unseen":          {unseen(oldPatchOf(table, own)), "change-unclassified", "whole route table"},
 		"another property":    {unseen(oldPatchOf(table, `{"disableBgpRoutePropagation": true}`)), "", ""},
 		"no table":            {held(patchOf(subnet, `{"routeTable": null}`)), "change-unclassified pod-routes-detached", cut},
 		"no table, unseen":    {planOf(planned("cluster", "no-op"), patchOf(subnet, `{"routeTable": null}`)), "change-unclassified", "routeTable"},
@@ -118,7 +118,7 @@ func TestPodRoutesUnderPatchesAndActions(t *testing.T) {
 }
 
 func TestDefaultRoute(t *testing.T) {
-	const changed, egress, outbound = "egress-changed", "egress takes another way", `network_profile.0.outbound_type="userDefinedRouting"`
+	const changed, egress, outbound = "egress-changed", "egress traffic would take another path", `network_profile.0.outbound_type="userDefinedRouting"`
 	const plugin = `network_profile.0.network_plugin="azure"`
 	udr := planned("cluster", "no-op", outbound, "/change.before."+outbound, plugin, "/change.before."+plugin)
 	with := func(entries ...jsondoc.Value) jsondoc.Value { return planOf(append(entries, udr, link("no-op"))...) }

@@ -104,7 +104,7 @@ func readTerragruntLog(data []byte) (plans []*planFile, gaps finding.List, err e
 		}
 	}
 	if plans = log.plans(); len(plans) == 0 {
-		return nil, nil, errors.New("it is Terragrunt's log, and holds no whole plan: " +
+		return nil, nil, errors.New("it is a Terragrunt log with no complete plan in it: " +
 			"make one with `terragrunt run -- plan -out=plan && terragrunt run -- show -json plan > plan.json`")
 	}
 	return plans, log.gaps(len(plans)), nil
@@ -165,10 +165,10 @@ func (l *terragruntLog) gaps(plans int) (found finding.List) {
 		found.Add(finding.New(finding.PlanUnreadable, subject, "Line %d reports a failure, so the plan of a unit may be missing.", l.failed))
 	}
 	if l.damaged > 0 {
-		found.Add(finding.New(finding.PlanUnreadable, subject, "Line %d is cut off, or holds JSON that is not a whole plan.", l.damaged))
+		found.Add(finding.New(finding.PlanUnreadable, subject, "Line %d is truncated, or contains JSON that is not a complete plan.", l.damaged))
 	}
 	if units := max(len(l.units), l.succeeded); units > plans && len(found) == 0 {
-		found.Add(finding.New(finding.PlanUnreadable, subject, "It names %d units, and holds %s.", units, ui.Count(plans, "plan")))
+		found.Add(finding.New(finding.PlanUnreadable, subject, "The log names %d units, but contains %s.", units, ui.Count(plans, "plan")))
 	}
 	return found
 }

@@ -48,9 +48,9 @@ func TestTerragruntLogs(t *testing.T) {
 			"in the summary":  {start + "\n❯❯ Run Summary  2 units  1s\n   Succeeded    1\n   Failed       1\n", "plan-unreadable", "failure"},
 			"a lost unit":     {start + "\n❯❯ Run Summary  2 units  1s\n   Succeeded    2\n", "plan-unreadable", "names 2 units"},
 			"one never run":   {line("info", "", "Queue:\n- Unit aks\n- Unit net") + start, "plan-unreadable", "names 2 units"},
-			"a lost end":      {start + line("stdout", "net", network[:60]), "plan-unreadable", "Line 3 is cut off"},
-			"a lost start":    {start + line("stdout", "net", network[60:]), "plan-unreadable", "Line 3 is cut off"},
-			"a cut prefix":    {start + line("info", "net", "Initializing")[:9], "plan-unreadable", "Line 3 is cut off"},
+			"a lost end":      {start + line("stdout", "net", network[:60]), "plan-unreadable", "Line 3 is truncated"},
+			"a lost start":    {start + line("stdout", "net", network[60:]), "plan-unreadable", "Line 3 is truncated"},
+			"a cut prefix":    {start + line("info", "net", "Initializing")[:9], "plan-unreadable", "Line 3 is truncated"},
 		} {
 			if format == "bare" && name == "one in pieces" {
 				continue // That format passes output on as it is.

@@ -74,7 +74,7 @@ func TestPlans(t *testing.T) {
 	planCases{
 		"nothing":             {planOf(), "", ""},
 		"forgetting":          {planOf(planned("cluster", "forget")), "", ""},
-		"a tag taken out":     {update(`tags.a=null`), "", "in place"},
+		"a tag taken out":     {update(`tags.a=null`), "", "in-place update"},
 		"the running version": {update(`kubernetes_version="1.33.2"`), "", ""},
 		"an unknown tag":      {update(`/change.after_unknown={"tags": {"a": true}, "fqdn": true}`), "", "not known yet"},
 		"all tags":            {update(`tags=null`), "wiped-by-omission", "a, b"},
@@ -95,13 +95,13 @@ func TestPlans(t *testing.T) {
 		"a proxy password":    {update(`http_proxy_config=[{"http_proxy": "http://u:hunter2@proxy"}]`), "change-reimages", "a sensitive value"},
 		"an autoscaled count": {update(`default_node_pool.0.auto_scaling_enabled=true`, `default_node_pool.0.max_count=5`, `default_node_pool.0.node_count=3`), "apply-fails", "while it is autoscaled"},
 		"a pool's own count":  {planOf(planned("cluster_node_pool", "update", `auto_scaling_enabled=true`, `max_count=5`, `node_count=3`)), "", ""},
-		"limits left behind":  {planOf(planned("cluster_node_pool", "update", `auto_scaling_enabled=false`, `max_count=5`)), "apply-fails", "no limits"},
+		"limits left behind":  {planOf(planned("cluster_node_pool", "update", `auto_scaling_enabled=false`, `max_count=5`)), "apply-fails", "cannot have min_count or max_count"},
 		"crossed limits":      {planOf(planned("cluster_node_pool", "update", `auto_scaling_enabled=true`, `min_count=6`, `max_count=5`)), "apply-fails", "Raise"},
 		"an unknown limit":    {planOf(planned("cluster_node_pool", "update", `auto_scaling_enabled=true`, `/change.after_unknown={"max_count": true}`)), "", ""},
 		"no override":         {update(`/change.before.upgrade_override=[{"force_upgrade_enabled": false}]`), "apply-fails", "cannot be removed"},
 		"free cost analysis":  {update(`cost_analysis_enabled=true`, `sku_tier="Free"`), "apply-fails", "Free tier"},
 		"two channels":        {update(`automatic_upgrade_channel="node-image"`, `node_os_upgrade_channel="None"`), "apply-fails", "NodeImage"},
-		"an unsent policy":    {update(`network_profile.0.network_policy="calico"`), "change-reimages", "sends no new policy"},
+		"an unsent policy":    {update(`network_profile.0.network_policy="calico"`), "change-reimages", "does not send a new network policy"},
 		"a lost host group": {
 			update(`/change.before.default_node_pool.0.host_group_id="h"`, `default_node_pool.0.host_group_id="h"`, `default_node_pool.0.vm_size="D8"`), "change-rebuilds", "without its gpu_driver and host_group_id",
 		},
@@ -113,7 +113,7 @@ func TestPlans(t *testing.T) {
 		"its group":        {planOf(quiet, planned("resource_group", "delete")), "change-replaces", ""},
 		"its subnet":       {planOf(quiet, planned("subnet", "update", `address_prefixes=["10.1.0.0/24"]`)), "change-rejected", ""},
 		"new routes":       {planOf(quiet, planned("subnet_route_table_association", "create", `/change.before=null`)), "change-unclassified", "routes"},
-		"another group":    {planOf(quiet, planned("resource_group", "delete", `/change.before.id="`+group+`2"`)), "", "No cluster of this plan"},
+		"another group":    {planOf(quiet, planned("resource_group", "delete", `/change.before.id="`+group+`2"`)), "", "No cluster in this plan"},
 		"a tag of 0":       {update(`/change.before.tags={"a": "false"}`, `tags={"a": "0"}`), "", `{"a":"false"} → {"a":"0"}`},
 		"a lost 0":         {update(`/change.before.tags={"a": "0"}`, `tags={"b": "0"}`), "", `{"a":"0"} → {"b":"0"}`},
 		"an empty tag":     {update(`/change.before.tags={"a": ""}`, `tags={"b": ""}`), "", `{"a":""} → {"b":""}`},
@@ -128,7 +128,7 @@ func TestPlans(t *testing.T) {
 			planOf(planned("cluster", "delete create", `/change.replace_paths=[["network_profile", 0, "pod_cidr"]]`,
 				`/change.before.network_profile=[{"network_plugin": "azure", "pod_cidr": ""}]`,
 				`network_profile=[{"network_plugin": "azure", "network_plugin_mode": "overlay", "pod_cidr": "10.8.0.0/16"}]`)),
-			"change-replaces", "Use azurerm 4.66 or later. Or make the move with `akshift migrate",
+			"change-replaces", "Use azurerm 4.66 or later. Or migrate with `akshift migrate",
 		},
 	}.run(t)
 }
@@ -197,7 +197,7 @@ func TestPlanFiles(t *testing.T) {
 		}
 	}
 	for text, want := range map[string]string{
-		"": "empty", plan[:200]: "cut off", "Terraform will perform": "line 1 is not JSON", `{"@level": "info"}` + "\n{}": "the log",
+		"": "empty", plan[:200]: "truncated", "Terraform will perform": "line 1 is not JSON", `{"@level": "info"}` + "\n{}": "the log",
 		"{\n\"a\": 1,\n}": "line 2 is not JSON", "[command]/bin/terraform-bin show -json plan\n" + plan: "terraform_wrapper",
 		`{"format_version": "1.0", "values": {}}`: "not a plan", `[]`: "not a plan", `{"format_version": "2.0", "planned_values": {}}`: "upgrade",
 	} {

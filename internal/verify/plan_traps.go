@@ -14,9 +14,9 @@ import (
 
 // reasons explains the replacements that no attribute forces.
 var reasons = map[string][2]string{
-	"replace_because_tainted": {"It is tainted.", "If it is sound, run `terraform untaint`."},
-	"replace_by_request":      {"The plan was made with -replace.", "Plan without it."},
-	"replace_by_triggers":     {"Its replace_triggered_by has fired.", "Take that out of its lifecycle block."},
+	"replace_because_tainted": {"The resource is tainted.", "If the resource is healthy, run `terraform untaint`."},
+	"replace_by_request":      {"The plan was made with -replace.", "Plan again without -replace."},
+	"replace_by_triggers":     {"The resource's replace_triggered_by was triggered.", "Remove replace_triggered_by from its lifecycle block."},
 }
 
 // replacement returns a finding for each cause of a replacement.
@@ -45,7 +45,7 @@ func (r *resource) replacement() (found finding.List) {
 	slices.SortStableFunc(paths, func(a, b jsondoc.Path) int { return cmp.Compare(v.trapAt(a), v.trapAt(b)) })
 	for _, path := range paths {
 		c := v.changeAt(path)
-		c.impact, c.why = aks.Replaces, "That replaces it."
+		c.impact, c.why = aks.Replaces, "This change replaces the resource."
 		if i := v.trapAt(path); i < len(traps) {
 			c.why, c.remedy = traps[i].why+" "+c.why, traps[i].remedy
 		}
@@ -62,7 +62,7 @@ func (r *resource) replacement() (found finding.List) {
 		if len(causes) > 0 && !ok {
 			reason[0] = "A change to " + strings.Join(xslices.Unique(causes), " and ") + " cannot be made in place."
 		}
-		f := r.whole(finding.ChangeReplaces, aks.Replaces, strings.TrimSpace(reason[0]+" It would be replaced."+r.cascade()))
+		f := r.whole(finding.ChangeReplaces, aks.Replaces, strings.TrimSpace(reason[0]+" The resource would be replaced."+r.cascade()))
 		found.Add(f.Fix("%s", cmp.Or(reason[1], f.Remedy)))
 	}
 	return found
@@ -100,13 +100,12 @@ func leavesOverlay(v values, _ change) bool {
 	return networkOf(v.before).Mode == aks.Overlay && networkOf(v.after).Mode != aks.Overlay
 }
 
-const mendCode = "Mend the code with `akshift migrate --to overlay`, given the cluster, --terraform and --apply. It sends nothing to a cluster that is there already. " +
-	`Or write network_plugin = "azure" and network_plugin_mode = "overlay".`
+const mendCode = "To fix the code, run `akshift migrate --to overlay` with the cluster, --terraform and --apply. " +
+	`It sends nothing to a cluster that is already on overlay. Or set network_plugin = "azure" and network_plugin_mode = "overlay".`
 
 const (
-	tooOldForOverlay = "This provider is too old to migrate in place, which azurerm does from 4.66."
-	upgradeOrMigrate = "Use azurerm 4.66 or later. " +
-		"Or make the move with `akshift migrate --to overlay` and --terraform, which works with any release."
+	tooOldForOverlay = "This provider is too old to migrate in place, which needs azurerm 4.66 or later."
+	upgradeOrMigrate = "Use azurerm 4.66 or later. Or migrate with `akshift migrate --to overlay` and --terraform, which works with any provider release."
 )
 
 var traps = []trap{
@@ -119,7 +118,7 @@ var traps = []trap{
 	},
 	{
 		attributes: "network_plugin network_plugin_mode", when: leavesOverlay, wholeBlock: true, remedy: mendCode,
-		why: "The cluster is on overlay, and the code has another network.",
+		why: "The cluster is on overlay, but the code has different network settings.",
 	},
 	{
 		attributes: "network_plugin network_plugin_mode", why: tooOldForOverlay, remedy: upgradeOrMigrate,
@@ -134,18 +133,18 @@ var traps = []trap{
 	{
 		attributes: "network_data_plane",
 		when:       func(_ values, c change) bool { return c.From.Is("cilium") },
-		why:        `Left out, it defaults to "azure", and there is no way back from Cilium.`,
+		why:        `When omitted, this attribute defaults to "azure", and a cluster cannot move back from Cilium.`,
 	},
 	{
 		attributes: "network_policy", wholeBlock: true,
 		when:   func(_ values, c change) bool { return c.From.Is("calico") && c.To.Is("cilium") },
-		why:    "This provider is too old to move from Calico to Cilium in place, which azurerm does from 4.59.",
-		remedy: "Make the move with `akshift migrate --to cilium` and --terraform, which works with any release.",
+		why:    "This provider is too old to move from Calico to Cilium in place, which needs azurerm 4.59 or later.",
+		remedy: "Migrate with `akshift migrate --to cilium` and --terraform, which works with any provider release.",
 	},
 	{
 		attributes: "pod_cidr pod_cidrs",
 		when:       func(_ values, c change) bool { return !azurerm.Blank(c.From) },
-		why:        "The provider cannot change a pod range once there is one, even on the way to overlay; `akshift migrate --pod-cidr` can.",
+		why:        "The provider cannot change an existing pod CIDR, even during a migration to overlay; `akshift migrate --pod-cidr` can.",
 	},
 	{
 		attributes: "drain_timeout_in_minutes undrainable_node_behavior upgrade_settings", when: removed,
@@ -170,6 +169,6 @@ var traps = []trap{
 	{
 		attributes: azurerm.DefaultPoolBlock + ".name", wholeBlock: true,
 		when: func(values, change) bool { return true },
-		why:  "This is the wrong default pool: on import the provider takes the first pool whose mode is System, whatever the code names.",
+		why:  "The code names the wrong default node pool: on import, the provider takes the first node pool whose mode is System, whatever the code names.",
 	},
 }

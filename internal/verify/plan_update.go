@@ -28,7 +28,7 @@ var refusals = append([]refusal{
 	{
 		typ: azurerm.Cluster, attribute: defaultPool + "node_count",
 		when: func(c aks.Change, pool jsondoc.Value) bool { return changes(c) && azurerm.Autoscales(pool) },
-		why:  "the default pool's count cannot change while it is autoscaled", remedy: "Leave node_count out, or put it in ignore_changes.",
+		why:  "the default node pool's count cannot change while it is autoscaled", remedy: "Leave node_count out, or put it in ignore_changes.",
 	},
 	{
 		typ: azurerm.Cluster, attribute: "upgrade_override",
@@ -40,7 +40,7 @@ var refusals = append([]refusal{
 		when: func(c aks.Change, block jsondoc.Value) bool {
 			return changes(c) && c.To.True() && block.Get("sku_tier").Is("Free")
 		},
-		why: "cost analysis is not for the Free tier", remedy: `Set sku_tier to "Standard" or "Premium".`,
+		why: "cost analysis is not available in the Free tier", remedy: `Set sku_tier to "Standard" or "Premium".`,
 	},
 	{
 		typ: azurerm.Cluster, attribute: "node_os_upgrade_channel",
@@ -59,14 +59,14 @@ func scalingRefusals(typ azurerm.Type, block string) []refusal {
 				// Left out, the switch is null. Not known yet, it is missing.
 				return c.To.Int() > 0 && !azurerm.Autoscales(pool) && (pool.Has("auto_scaling_enabled") || pool.Has("enable_auto_scaling"))
 			},
-			why: "a pool that is not autoscaled has no limits", remedy: "Leave out min_count and max_count.",
+			why: "a node pool that is not autoscaled cannot have min_count or max_count", remedy: "Leave out min_count and max_count.",
 		},
 		{
 			typ: typ, attribute: block + "max_count",
 			when: func(c aks.Change, pool jsondoc.Value) bool {
 				return azurerm.Autoscales(pool) && c.To.Int() < max(pool.Get("min_count").Int(), 1)
 			},
-			why: "an autoscaled pool needs a max_count of at least 1, and of at least min_count", remedy: "Raise max_count.",
+			why: "an autoscaled node pool needs a max_count of at least 1, and of at least min_count", remedy: "Raise max_count.",
 		},
 	}
 }
@@ -83,7 +83,7 @@ func (v values) refused() (found []change) {
 		}
 		if c := v.changeAt(path); !c.unknown {
 			c.impact, c.code, c.remedy = aks.Rejected, finding.ApplyFails, r.remedy
-			c.why = "The provider fails during the apply, as " + r.why + "."
+			c.why = "The provider fails during the apply, because " + r.why + "."
 			found = append(found, c)
 		}
 	}
@@ -96,12 +96,13 @@ func (v values) caveat(c change) change {
 	switch {
 	case strings.HasSuffix(c.attribute, ".network_policy") && v.before.Get("network_profile.0.load_balancer_profile").Len() == 0:
 		// The plan does not name the provider's release, so the impact stands.
-		return c.noting("azurerm, as of 5.2, sends no new policy to a cluster without a load balancer profile, and plans the change again.")
+		return c.noting("As of 5.2, azurerm does not send a new network policy to a cluster without a load balancer profile, " +
+			"so the same change is planned again.")
 	case strings.HasPrefix(c.attribute, azurerm.DefaultPoolBlock) && c.impact == aks.Rebuilds && pool.Get("gpu_driver").Text()+pool.Get("host_group_id").Text() != "":
-		return c.noting("The new pool is made without its gpu_driver and host_group_id, and the next plan may then replace the cluster.")
+		return c.noting("The new node pool is created without its gpu_driver and host_group_id, and the next plan may then replace the cluster.")
 	case strings.HasPrefix(c.attribute, "windows_profile") && v.Type == azurerm.Cluster && c.impact == aks.InPlace && v.lacks("windows_profile.0.admin_password"):
-		c.impact, c.why = aks.Unclassified, "The provider sends the whole block, with an empty password, as the state holds none."
-		c.remedy = "Give admin_password its live value, and take it out of ignore_changes."
+		c.impact, c.why = aks.Unclassified, "The provider sends the whole block with an empty password, because the state contains none."
+		c.remedy = "Set admin_password to its live value, and remove it from ignore_changes."
 	}
 	return c
 }

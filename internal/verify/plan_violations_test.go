@@ -17,9 +17,9 @@ func TestAPoolIsHeldAgainstItsCluster(t *testing.T) {
 			planOf(planned("cluster", "create", `default_node_pool.0.min_count=3`, `default_node_pool.0.max_count=2`)),
 			"change-rejected", "default_node_pool[0].min_count",
 		},
-		"ahead":           {planOf(quiet, pool("create", `orchestrator_version="1.34"`)), "change-rejected", "ahead"},
+		"ahead":           {planOf(quiet, pool("create", `orchestrator_version="1.34"`)), "change-rejected", "newer version than its control plane"},
 		"with an upgrade": {planOf(upgrade, pool("create", `orchestrator_version="1.34"`)), "change-irreversible", ""},
-		"azapi, ahead":    {planOf(armCluster("no-op"), ahead), "change-rejected", "ahead"},
+		"azapi, ahead":    {planOf(armCluster("no-op"), ahead), "change-rejected", "newer version than its control plane"},
 		"with a patch":    {planOf(armCluster("no-op"), armPatch("update", running, at+`kubernetesVersion="1.34"`), ahead), "change-irreversible", ""},
 		"an unknown plane": {
 			planOf(planned("cluster", "update", `kubernetes_version=null`, `/change.after_unknown.kubernetes_version=true`), pool("create", `orchestrator_version="1.34"`)),

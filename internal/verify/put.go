@@ -135,7 +135,7 @@ func (p put) omission(c change) (change, bool) {
 		c.To, c.reset = value, true
 		return c, !value.Equal(c.From)
 	}
-	c.impact, c.code, c.why = aks.Unclassified, finding.SettingOmitted, "AKS may keep it, or reset it."
+	c.impact, c.code, c.why = aks.Unclassified, finding.SettingOmitted, "The setting is omitted, and AKS may either keep it or reset it."
 	return c, !aks.IsDefault(c.kind, c.Path, c.From)
 }
 

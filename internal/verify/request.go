@@ -59,19 +59,19 @@ func (r Request) classify(c change) change {
 	case aks.InPodRange(c.Path) && cluster(r.Live()).Network().Mode != cluster(r.Body()).Network().Mode:
 		c.impact = aks.NoImpact // The range may change with the mode.
 	case c.is("identity.type") && r.leavesServicePrincipal():
-		c.impact, c.why = aks.Reimages, "The cluster leaves its service principal. That reimages nodes."
+		c.impact, c.why = aks.Reimages, "The cluster moves from its service principal to a managed identity, which reimages nodes."
 	case c.is("apiServerAccessProfile.enablePrivateCluster") && r.Body().Property("apiServerAccessProfile.enableVnetIntegration").True():
 		c.impact = aks.InPlace // The integration that allows it may come with the same request.
 	case c.is("count") && c.To.Exists() && c.To.Int() == 0 && r.systemPool():
-		c.impact, c.why = aks.Rejected, "A system pool needs a node."
+		c.impact, c.why = aks.Rejected, "A system node pool needs at least one node."
 	case c.is("mode") && r.LastSystemPool:
-		c.impact, c.why = aks.Rejected, "A cluster needs a system pool."
+		c.impact, c.why = aks.Rejected, "A cluster needs at least one system node pool."
 	case c.is("powerState.code") && c.To.Is("Running"):
-		c.impact, c.why = aks.InPlace, "That starts the pool."
+		c.impact, c.why = aks.InPlace, "This change starts the node pool."
 	case c.is("powerState.code"):
-		c.impact, c.why = aks.Reimages, "That stops every node of the pool."
+		c.impact, c.why = aks.Reimages, "This change stops every node in the node pool."
 	case c.is("nodeImageVersion"):
-		c.impact, c.remedy = aks.Reimages, "Leave it out, as AKS moves it."
+		c.impact, c.remedy = aks.Reimages, "Omit this field, because AKS updates it."
 	case !aks.Dangerous(c.kind, c.Path): // As below, without making Live.
 		c.impact = aks.InPlace
 	default:
@@ -111,7 +111,7 @@ func (r Request) systemPool() bool {
 func (r Request) networkMove(c change) change {
 	from, to := cluster(r.Live()).Network(), cluster(r.Body()).Network()
 	if from.Mode == "" {
-		c.impact, c.why = aks.Rejected, "It was not set when the cluster was made, and cannot be now."
+		c.impact, c.why = aks.Rejected, "This setting was not set when the cluster was created, and cannot be set now."
 		return c
 	}
 	c.impact, c.why = migrate.OneWrite(from, to)
@@ -123,8 +123,8 @@ func (r Request) networkMove(c change) change {
 		target = migrate.Cilium
 	}
 	if to.Mode == aks.Overlay && from.Mode != to.Mode || to.Engine == aks.Cilium && from.Engine != to.Engine {
-		c.remedy = "Keep the live network here, and make the move with `akshift migrate --to " + string(target) +
-			"`, which checks it first."
+		c.remedy = "Keep the live network settings here, and migrate with `akshift migrate --to " + string(target) +
+			"`, which runs preflight checks first."
 	}
 	return c
 }
@@ -135,12 +135,12 @@ func withReset(c change) change {
 		return c
 	}
 	c.code = finding.ResetByOmission
-	return c.noting("The request leaves it out, so AKS goes back to the default.")
+	return c.noting("The request omits this setting, so AKS resets it to the default.")
 }
 
 // undecided returns c for a wanted value that is not known.
 func (c change) undecided() change {
-	c.impact, c.code, c.why = aks.Unclassified, finding.ValueUnknown, "Any but the live value would do harm."
+	c.impact, c.code, c.why = aks.Unclassified, finding.ValueUnknown, "Any value other than the live one would be disruptive."
 	return c
 }
 
@@ -151,9 +151,9 @@ func (c change) wipes() bool {
 }
 
 func (c change) wiping() change {
-	c.impact, c.code, c.why = aks.InPlace, finding.WipedByOmission, "That removes entries."
+	c.impact, c.code, c.why = aks.InPlace, finding.WipedByOmission, "This change removes entries."
 	if !c.sensitive {
-		c.why = "That removes " + strings.Join(lostEntries(c.From, c.To), ", ") + "."
+		c.why = "This change removes " + strings.Join(lostEntries(c.From, c.To), ", ") + "."
 	}
 	return c
 }

@@ -225,7 +225,7 @@ func TestEachSettingHasOneClassInPlansAndManifests(t *testing.T) {
 }
 
 func violatesAConstraint(f finding.Finding) bool {
-	return strings.Contains(f.Remedy, "refuses the whole request")
+	return strings.Contains(f.Remedy, "rejects the whole request")
 }
 
 // mutated returns the objects with another value for a setting, if one of them holds it.

@@ -11,7 +11,7 @@ import (
 // What a change does to a cluster's traffic, which its impact does not tell.
 const (
 	egressChanges    = "The cluster's egress address changes, and open connections drop."
-	trafficMayChange = "With any but the live value, open connections may drop."
+	trafficMayChange = "If the value differs from the live one, open connections may drop."
 	egressGrows      = "The cluster gains an egress address, which firewalls must allow."
 	ingressPauses    = "Incoming traffic is disrupted for a while."
 )

@@ -30,20 +30,21 @@ func (r Request) withVersionSkip(c change) []change {
 	switch {
 	case aks.MinorsBetween(from, to) < 2:
 	case longTerm(r.Body()) && longTerm(r.Live()):
-		c = c.noting("It skips a minor version, which long-term support allows.")
+		c = c.noting("This upgrade skips a minor version, which long-term support allows.")
 	case !supported && (longTerm(r.Body()) || pastOldest == 0):
-		c = c.noting("It skips a minor version. By " + calendar + ", the cluster is out of support and may, if its pools go with it.")
+		c = c.noting("This upgrade skips a minor version. According to " + calendar + ", the cluster is out of support and so may skip versions, " +
+			"if its node pools are upgraded with it.")
 	case longTerm(r.Body()), beyond, pastOldest < 0:
 		doubt := c
-		doubt.impact, doubt.why = aks.Unclassified, "That skips a minor version, and "+calendar+" does not tell whether this cluster may."
-		doubt.remedy = "Upgrade one minor version at a time, or see whether `az aks get-upgrades` offers this one."
+		doubt.impact, doubt.why = aks.Unclassified, "This upgrade skips a minor version, and "+calendar+" does not show whether this cluster is allowed to."
+		doubt.remedy = "Upgrade one minor version at a time, or check whether `az aks get-upgrades` offers this version."
 		return []change{c, doubt}
 	case supported:
 		c.impact, c.remedy = aks.Rejected, "Upgrade one minor version at a time."
-		c.why = "A supported cluster cannot skip a minor version without long-term support. By " + calendar + ", this one is supported."
+		c.why = "A supported cluster cannot skip a minor version without long-term support. According to " + calendar + ", this cluster's version is supported."
 	default:
 		c.impact, c.remedy = aks.Rejected, "Upgrade to that version first."
-		c.why = "An unsupported cluster can skip only to the oldest supported version. By " + calendar + ", that is " + oldestSupported + "."
+		c.why = "An unsupported cluster can skip only to the oldest supported version. According to " + calendar + ", that is " + oldestSupported + "."
 	}
 	return []change{c}
 }

@@ -17,7 +17,7 @@ import (
 )
 
 // ErrLayout is the error for a text that cannot be given a value without being written anew.
-var ErrLayout = errors.New("its encoding, anchors or layout allow no small edit")
+var ErrLayout = errors.New("its encoding, anchors or layout would force a rewrite of the whole file")
 
 // Text is a stream of documents. Empty ones do not count.
 type Text struct {
