@@ -124,7 +124,7 @@ func (j *Job) run(ctx context.Context) error {
 	}
 	j.Note(surroundings.Findings(j.Cluster, j.Surroundings)...)
 	if j.Apply && code.Apply == nil && code.ApplyFolder == nil {
-		return fmt.Errorf("akshift only writes the code for %s: leave --apply out", j.To)
+		return fmt.Errorf("akshift can write code for %s, but cannot apply it: remove --apply", j.To)
 	}
 	output, err := safefile.Prepare(j.Dir, code.Files, j.Force || code.Supersedes)
 	if err != nil {
@@ -168,6 +168,6 @@ func (j *Job) undo(output *safefile.Batch) error {
 	if err := output.Undo(); err != nil {
 		return err
 	}
-	j.Progress.Warn("put %s back as it was", j.Dir)
+	j.Progress.Warn("restored %s to its previous contents", j.Dir)
 	return nil
 }

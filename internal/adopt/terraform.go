@@ -88,7 +88,7 @@ func (j *Job) newCode(ctx context.Context) (_ Code, err error) {
 	}
 
 	rehearse := func(ctx context.Context) error {
-		j.Progress.Acting("planning with %s against a local model of %s", j.Program.Name(), j.Cluster.Name())
+		j.Progress.Acting("planning with %s against a local ARM simulator that serves %s", j.Program.Name(), j.Cluster.Name())
 		summary, found, err := j.Program.Rehearse(ctx, j.Cluster, code, folder)
 		j.Rehearsal = &summary
 		return j.Check(found, err)
@@ -100,8 +100,8 @@ func (j *Job) newCode(ctx context.Context) (_ Code, err error) {
 func (j *Job) alone(part string, ids ...aks.ID) bool {
 	id, shared := xslices.Find(ids, func(id aks.ID) bool { return j.Cluster.SharedWith(id) != "" })
 	if shared {
-		j.Note(finding.New(finding.ResourceNotAdopted, id.Name(), "%s uses it too, so it is not imported.", j.Cluster.SharedWith(id).Short()).
-			Fix("To import it with this cluster, and no other, pass --include all,%s.", part))
+		j.Note(finding.New(finding.ResourceNotAdopted, id.Name(), "The cluster %s also uses this resource, so it is not imported.", j.Cluster.SharedWith(id).Short()).
+			Fix("To import it with this cluster, pass --include all,%s. Import it with only one of the clusters that use it.", part))
 	}
 	return !shared
 }
@@ -127,7 +127,7 @@ func (j *Job) importIntoState(ctx context.Context) (err error) {
 		return err
 	}
 	if len(j.Plan.Imports) == 0 {
-		j.Progress.Done("the state holds everything already")
+		j.Progress.Done("nothing to import: every resource is already in the Terraform state")
 		return nil
 	}
 

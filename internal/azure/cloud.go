@@ -48,7 +48,7 @@ func (l login) findCloud(ctx context.Context, cliCloud string) (cloud, error) {
 	if host := l.env.first("ARM_METADATA_HOSTNAME"); host != "" {
 		c, err := l.describeCloud(ctx, host)
 		if err != nil {
-			return cloud{}, fmt.Errorf("asking ARM_METADATA_HOSTNAME for its endpoints: %w", err)
+			return cloud{}, fmt.Errorf("reading the cloud's endpoints from ARM_METADATA_HOSTNAME: %w", err)
 		}
 		return c, nil
 	}
@@ -56,7 +56,7 @@ func (l login) findCloud(ctx context.Context, cliCloud string) (cloud, error) {
 	if c, ok := knownCloud(name); ok {
 		return c, nil
 	}
-	return cloud{}, fmt.Errorf("unknown Azure cloud %q: set ARM_ENVIRONMENT to public, usgovernment or china, or ARM_METADATA_HOSTNAME to the host of another", name)
+	return cloud{}, fmt.Errorf("unknown Azure cloud %q: set ARM_ENVIRONMENT to public, usgovernment or china, or set ARM_METADATA_HOSTNAME to the ARM host of a custom cloud", name)
 }
 
 // Endpoints returns where the programs of a cloud log in and send requests, and the
@@ -83,7 +83,7 @@ func knownCloud(name string) (cloud, bool) {
 // describeCloud asks a host for its cloud's endpoints, as azurerm does.
 func (l login) describeCloud(ctx context.Context, host string) (cloud, error) {
 	if strings.ContainsAny(host, "/@?#") {
-		return cloud{}, errors.New("it must be a host or host:port, with no scheme or path")
+		return cloud{}, errors.New("the value must be a host or host:port, with no scheme or path")
 	}
 	metadata, err := send(ctx, l.plainPipeline(), http.MethodGet, "https://"+host+"/metadata/endpoints?api-version=2022-09-01", nil)
 	if err != nil {

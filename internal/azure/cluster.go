@@ -70,7 +70,7 @@ func (s *survey) namedBy(c *aks.Cluster) {
 	n := network{nodeGroup: c.NodeGroupID(), inUse: c.SubnetIDs(), grants: s.grantsTo(c.PrincipalID())}
 	s.start(append(n.named(), s.quota(c))...)
 	if n.nodeGroup == "" {
-		s.fail(list(aks.PartNetwork, c.ID(), aks.KindVNet), errors.New("the cluster names no node resource group"))
+		s.fail(list(aks.PartNetwork, c.ID(), aks.KindVNet), errors.New("the cluster has no nodeResourceGroup"))
 		return
 	}
 	s.start(n.made()...)

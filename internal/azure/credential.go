@@ -120,7 +120,7 @@ func (p principal) withCertificate() (azcore.TokenCredential, error) {
 	}
 	chain, key, err := azidentity.ParseCertificates(data, []byte(p.env(name+"_PASSWORD")))
 	if err != nil {
-		return nil, fmt.Errorf("the certificate must be PEM or legacy PKCS #12, with its key: %w", err)
+		return nil, fmt.Errorf("the certificate must be PEM or legacy PKCS #12, and include its private key: %w", err)
 	}
 	return azidentity.NewClientCertificateCredential(p.tenant, p.client, chain, key, &azidentity.ClientCertificateCredentialOptions{
 		ClientOptions:            p.options,

@@ -63,7 +63,7 @@ func (env environment) inlineOrFile(name string) (string, error) {
 	}
 	value := string(bytes.TrimSpace(data))
 	if env.has(name) && env.first(name) != value {
-		return "", fmt.Errorf("%s differs from the file at %s", name, fileName)
+		return "", fmt.Errorf("%s differs from the content of the file in %s: set only one of them", name, fileName)
 	}
 	return value, nil
 }

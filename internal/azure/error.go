@@ -109,25 +109,25 @@ func (e *Error) remedy() string {
 	case e.Code == "InvalidAuthenticationTokenTenant":
 		return "Log in to the subscription's tenant; with the Azure CLI, pass --subscription"
 	case e.Code == "InvalidApiVersionParameter", e.Code == "NoRegisteredProviderFound":
-		return "Pass a version that this cloud has with --api-version"
+		return "Pass --api-version with an API version that this cloud supports"
 	case e.Code == linkedAuthorizationFailed:
-		return "Ask for that action there: a write needs it on each subnet, identity and the like that it names, changed or not"
+		return "Ask for a role that grants that action on that resource. An update needs it on every subnet, identity or other resource that it references, even if the reference is unchanged"
 	case e.Code == "RequestDisallowedByPolicy":
-		return "No role overrides Azure Policy: comply with it, or ask for an exemption"
+		return "Azure Policy denied the request, and no role overrides that: comply with the policy, or ask for an exemption"
 	case e.Status == http.StatusUnauthorized:
 		return "Log in again"
 	case e.Status == http.StatusForbidden && e.write:
-		return "Ask for a role that allows it, such as Azure Kubernetes Service Contributor Role"
+		return "Ask for a role that allows this write, such as Azure Kubernetes Service Contributor Role"
 	case e.Status == http.StatusForbidden:
-		return "Ask for the Reader role there"
+		return "Ask for the Reader role on that scope"
 	case e.Status == http.StatusNotFound:
 		return "Check the name, the resource group and the subscription"
 	case e.Status == http.StatusTooManyRequests:
 		return "Azure is throttling requests: try again in a few minutes"
 	case e.Status >= http.StatusInternalServerError:
-		return "The fault is Azure's: try again"
+		return "This is a server error in Azure: try again"
 	case e.Status < http.StatusBadRequest && e.Status >= http.StatusMultipleChoices:
-		return "No redirect is followed: check for a proxy in between"
+		return "akshift does not follow redirects: check whether a proxy is intercepting the request"
 	}
 	return ""
 }

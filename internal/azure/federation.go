@@ -57,19 +57,19 @@ func (l login) startLasting(ctx context.Context, m method) (*session, error) {
 	if !expires {
 		return l.start(ctx, m)
 	}
-	remedy := "Let the job request new ones: " + issuerNeeds
+	remedy := "Allow the job to request new OIDC tokens: " + issuerNeeds
 	if l.hasIssuer() {
 		s, err := l.start(ctx, fixed.renewable())
 		if err == nil {
 			return s, nil
 		}
-		remedy = "Renewing it failed when " + err.Error()
+		remedy = "Renewing the login failed while " + err.Error()
 	}
 	s, err := l.start(ctx, m)
 	if err != nil {
 		return nil, err
 	}
-	s.limit = fmt.Sprintf("The login with %s rests on one OIDC token, and expires with its access token, by default in an hour. %s.", m.title, remedy)
+	s.limit = fmt.Sprintf("The login with %s uses a single OIDC token, so it cannot be renewed and ends when its access token expires, by default after an hour. %s.", m.title, remedy)
 	// This needs the OIDC token too, so it is now or never. Whoever needs it will see the error.
 	_, _ = s.kubernetesToken(ctx)
 	return s, nil
@@ -78,7 +78,7 @@ func (l login) startLasting(ctx context.Context, m method) (*session, error) {
 // renewable returns the method that logs in as f does, with a new OIDC token each time.
 func (f fixedLogin) renewable() method {
 	return method{
-		title: "an OIDC token of this job", remedy: "Check that the client " + f.client + " has a federated credential for this job",
+		title: "an OIDC token from this pipeline job", remedy: "Check that the client " + f.client + " has a federated credential for this job",
 		credential: func(l login) (azcore.TokenCredential, error) {
 			p := principal{login: l, tenant: f.tenant, client: f.client}
 			return p.withAssertion(func(ctx context.Context) (string, error) { return l.requestOIDCToken(ctx, f.audience()) })
@@ -128,14 +128,14 @@ func (l login) requestOIDCToken(ctx context.Context, audience string) (string, e
 
 	body, err := send(ctx, l.plainPipeline(), verb, issuer.String(), header)
 	if refusal, ok := errors.AsType[*Error](err); ok {
-		return "", fmt.Errorf("%s refused an OIDC token: %s", issuer.Host, refusal.summary())
+		return "", fmt.Errorf("%s refused to issue an OIDC token: %s", issuer.Host, refusal.summary())
 	}
 	if err != nil {
 		return "", fmt.Errorf("requesting an OIDC token: %w", err)
 	}
 	token := body.Get(field).Text()
 	if token == "" {
-		return "", fmt.Errorf("%s answered with no OIDC token", issuer.Host)
+		return "", fmt.Errorf("the response from %s contains no OIDC token", issuer.Host)
 	}
 	return token, nil
 }

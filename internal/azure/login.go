@@ -39,12 +39,12 @@ const (
 // of no use here, since it probes a metadata address unasked.
 var methods = []method{
 	{
-		name: "environment", title: "the AZURE_* variables", remedy: "Correct them, or choose another login with --auth",
+		name: "environment", title: "the AZURE_* variables", remedy: "Correct the variables, or choose another login method with --auth",
 		setUp:      func(env environment) bool { return env.has("AZURE_CLIENT_SECRET", "AZURE_CLIENT_CERTIFICATE_PATH") },
 		credential: login.azureVariables,
 	},
 	{
-		name: authTerraform, title: "the ARM_* variables", remedy: "Correct them, or choose another login with --auth",
+		name: authTerraform, title: "the ARM_* variables", remedy: "Correct the variables, or choose another login method with --auth",
 		setUp: func(env environment) bool {
 			return env.has(armCertificate...) || env.has(armSecret...) || env.is("ARM_USE_OIDC", true)
 		},
@@ -56,7 +56,7 @@ var methods = []method{
 		credential: login.workloadIdentity,
 	},
 	{
-		name: "managed-identity", title: "a managed identity", remedy: "Check that this machine has one, and name it in AZURE_CLIENT_ID if it is user-assigned",
+		name: "managed-identity", title: "a managed identity", remedy: "Check that this machine has a managed identity. For a user-assigned identity, set AZURE_CLIENT_ID to its client ID",
 		setUp:      func(env environment) bool { return env.is("ARM_USE_MSI", true) },
 		credential: login.managedIdentity,
 	},
@@ -76,9 +76,9 @@ func chooseMethod(name string, env environment) (method, error) {
 	case i >= 0:
 		return methods[i], nil
 	case name != "":
-		return method{}, fmt.Errorf("unknown login %q: choose from %s", name, strings.Join(AuthMethods, ", "))
+		return method{}, fmt.Errorf("unknown login method %q: choose from %s", name, strings.Join(AuthMethods, ", "))
 	}
-	return method{}, errors.New("no Azure login: ARM_USE_CLI is false, and no variables name a service principal. Set ARM_TENANT_ID, ARM_CLIENT_ID and ARM_CLIENT_SECRET, or pass --auth cli")
+	return method{}, errors.New("no Azure login: ARM_USE_CLI is false, and no service principal is set in the environment. Set ARM_TENANT_ID, ARM_CLIENT_ID and ARM_CLIENT_SECRET, or pass --auth cli")
 }
 
 // login is what a method needs to make its credential.

@@ -54,7 +54,7 @@ type onlyHost struct{ *url.URL }
 func (want onlyHost) Do(req *policy.Request) (*http.Response, error) {
 	got := req.Raw().URL
 	if got.Scheme != "https" || !strings.EqualFold(got.Hostname(), want.Hostname()) || cmp.Or(got.Port(), "443") != cmp.Or(want.Port(), "443") {
-		return nil, fmt.Errorf("refusing a link to %s://%s: the token is for https://%s only", got.Scheme, got.Host, want.Host)
+		return nil, fmt.Errorf("refusing to follow a link to %s://%s: the access token may only be sent to https://%s", got.Scheme, got.Host, want.Host)
 	}
 	return req.Next()
 }
@@ -99,7 +99,7 @@ type response struct {
 func exchange(ctx context.Context, p runtime.Pipeline, method, address string, header http.Header, body jsondoc.Value) (response, error) {
 	req, err := runtime.NewRequest(ctx, method, address)
 	if err != nil {
-		return response{}, errors.New("refusing a link that is not a valid URL") // err quotes it, query and all.
+		return response{}, errors.New("refusing to follow a link that is not a valid URL") // err quotes it, query and all.
 	}
 	req.Raw().Header.Set("Accept", "application/json")
 	req.Raw().Header.Set("User-Agent", "akshift")
@@ -138,7 +138,7 @@ func send(ctx context.Context, p runtime.Pipeline, method, address string, heade
 		return jsondoc.Value{}, newError(reply.status, reply.body)
 	case reply.body.Type() != jsondoc.TypeObject:
 		u, _ := url.Parse(address)
-		return jsondoc.Value{}, fmt.Errorf("%s answered with something other than a JSON object. Check for a proxy in between", u.Host)
+		return jsondoc.Value{}, fmt.Errorf("the response from %s is not a JSON object. Check whether a proxy is intercepting the request", u.Host)
 	}
 	return reply.body, nil
 }

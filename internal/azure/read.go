@@ -104,7 +104,7 @@ func (c *Client) pages(ctx context.Context, next string) ([]jsondoc.Value, error
 	var all []jsondoc.Value
 	for seen := map[string]bool{}; next != ""; {
 		if seen[next] || len(seen) == maxPages {
-			return nil, errors.New("the pages of the list do not end")
+			return nil, errors.New("Azure's paged list never ends: its nextLink repeats, or there are too many pages")
 		}
 		seen[next] = true
 		page, err := send(ctx, c.pipeline, http.MethodGet, next, nil)
@@ -116,7 +116,7 @@ func (c *Client) pages(ctx context.Context, next string) ([]jsondoc.Value, error
 		}
 		// Taken for an empty list, any other object would prove a part complete.
 		if page.Get("value").Type() != jsondoc.TypeArray && !page.Without("nextLink").IsZero() {
-			return nil, errors.New("the reply is not a list")
+			return nil, errors.New("the response is not a list")
 		}
 		all = append(all, page.Get("value").Items()...)
 		next = page.Get("nextLink").Text()
@@ -129,7 +129,7 @@ func (c *Client) pages(ctx context.Context, next string) ([]jsondoc.Value, error
 func identified(body jsondoc.Value) (aks.Resource, error) {
 	r := aks.Resource{Doc: body}
 	if !r.ID().Valid() {
-		return aks.Resource{}, errors.New("the reply holds a resource with no valid ID")
+		return aks.Resource{}, errors.New("the response contains a resource with no valid ID")
 	}
 	return r, nil
 }
@@ -172,7 +172,7 @@ func (c *Client) address(id aks.ID, kind aks.Kind, below ...string) (string, err
 func (c *Client) Contents(ctx context.Context, group aks.ID) ([]aks.ID, error) {
 	items, err := c.items(ctx, group, aks.KindGroup, "resources", "")
 	if err != nil {
-		return nil, fmt.Errorf("listing what is in %s: %w", group.Name(), err)
+		return nil, fmt.Errorf("listing the resources in %s: %w", group.Name(), err)
 	}
 	return xslices.Map(items, func(item jsondoc.Value) aks.ID { return aks.Resource{Doc: item}.ID() }), nil
 }

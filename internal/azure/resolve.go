@@ -27,9 +27,9 @@ func (c *Client) Resolve(ctx context.Context, ref string) (aks.ID, error) {
 	case id.Valid() && id.Kind() == aks.KindCluster:
 		return id, nil
 	case len(steps) > 2 || !aks.ClusterID("any", steps[0], steps[len(steps)-1]).Valid():
-		return "", fmt.Errorf("%q does not name a cluster: give a name, group/name, or a resource ID that ends in managedClusters/NAME", ref)
+		return "", fmt.Errorf("%q does not identify a cluster: give its name, its resource group and name as group/name, or a resource ID that ends in managedClusters/NAME", ref)
 	case c.subscription == "":
-		return "", fmt.Errorf("no subscription in which to look for %q: pass --subscription, set AZURE_SUBSCRIPTION_ID, or give the cluster's resource ID", ref)
+		return "", fmt.Errorf("no subscription is selected to look up %q in: pass --subscription, set AZURE_SUBSCRIPTION_ID, or give the cluster's resource ID", ref)
 	case len(steps) == 2:
 		return aks.ClusterID(c.subscription, steps[0], steps[1]), nil
 	}
@@ -58,7 +58,7 @@ func (c *Client) lookUp(ctx context.Context, name string) (aks.ID, error) {
 	case len(near) > 0:
 		return "", fmt.Errorf("no cluster in subscription %s is named %q: did you mean %s?", c.subscription, name, suggest(near, name))
 	}
-	return "", fmt.Errorf("no cluster that this login can read in subscription %s is named %q: check the name, or pass --subscription", c.subscription, name)
+	return "", fmt.Errorf("subscription %s has no cluster named %q that this login can read: check the name, or pass --subscription", c.subscription, name)
 }
 
 func distance(id aks.ID, name string) int {

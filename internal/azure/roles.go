@@ -32,7 +32,7 @@ func (c *Client) RolesIn(ctx context.Context, subscription aks.ID) ([]Role, erro
 func (c *Client) roles(ctx context.Context, scope aks.ID, filter string) ([]Role, error) {
 	all, err := c.assignments(ctx, scope, filter)
 	if err != nil {
-		return nil, fmt.Errorf("listing the roles on %s: %w", scope.Name(), err)
+		return nil, fmt.Errorf("listing the role assignments on %s: %w", scope.Name(), err)
 	}
 	return xslices.Map(all, roleOf), nil
 }
@@ -41,7 +41,7 @@ func (c *Client) roles(ctx context.Context, scope aks.ID, filter string) ([]Role
 func (c *Client) Assignments(ctx context.Context, subscription aks.ID, principal string) ([]aks.Resource, error) {
 	all, err := c.assignments(ctx, subscription, "principalId eq '"+principal+"'")
 	if err != nil {
-		return nil, fmt.Errorf("listing the roles in %s: %w", subscription.Name(), err)
+		return nil, fmt.Errorf("listing the role assignments in %s: %w", subscription.Name(), err)
 	}
 	return heldBy(principal, all), nil
 }

@@ -28,7 +28,7 @@ func (c *Client) Subscriptions(ctx context.Context) (subscriptions []string, ref
 		}
 	}
 	if len(found) == 0 {
-		return nil, nil, errors.New("the login can see no subscription: give it the Reader role, or log in to another tenant")
+		return nil, nil, errors.New("this login has access to no subscription: give it the Reader role on one, or log in to another tenant")
 	}
 	return slices.Sorted(maps.Keys(found)), refusal, nil
 }
@@ -66,14 +66,14 @@ func (c *Client) askGraph(ctx context.Context, selection string, found map[strin
 		}
 		switch next := reply.body.Get("$skipToken"); {
 		case reply.body.Get("data").Type() != jsondoc.TypeArray:
-			return errors.New("the reply is not a list")
+			return errors.New("the response is not a list")
 		case next.Text() != "":
 			query = query.With("options.$skipToken", next)
 		case reply.body.Get("resultTruncated").True(), reply.header.Get("x-ms-tenant-subscription-limit-hit") == "true":
-			return errors.New("the result is cut short")
+			return errors.New("Azure Resource Graph truncated the result")
 		default:
 			return nil
 		}
 	}
-	return errors.New("the pages of the result do not end")
+	return errors.New("Azure Resource Graph returned too many pages")
 }

@@ -73,7 +73,7 @@ func (s *survey) candidates(c *aks.Cluster) []aks.ID {
 	if len(ids) <= maxIdentities {
 		return ids
 	}
-	s.fail(identities, fmt.Errorf("the subscription has %d identities, so only those in %s were searched for federated credentials",
+	s.fail(identities, fmt.Errorf("the subscription has %d managed identities, too many to search for federated credentials, so only those in the resource group %s were searched",
 		len(ids), c.ID().Group()))
 	ids = xslices.Filter(ids, func(id aks.ID) bool { return id.Within(c.ID().GroupID()) })
 	return ids[:min(len(ids), maxIdentities)]

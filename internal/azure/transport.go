@@ -57,7 +57,7 @@ func (t *transport) Do(req *http.Request) (*http.Response, error) {
 	}
 	t.debug.Printf("%s %s: %v after %s", req.Method, &shown, err, took)
 	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
-		return nil, finalError{fmt.Errorf("cannot trust %s: %w. Behind a proxy that inspects TLS, name its CA in SSL_CERT_FILE", shown.Host, err)}
+		return nil, finalError{fmt.Errorf("cannot verify the TLS certificate of %s: %w. If a proxy inspects TLS, set SSL_CERT_FILE to its CA certificate", shown.Host, err)}
 	}
 	return nil, fmt.Errorf("cannot reach %s: %w. Check the network and HTTPS_PROXY", shown.Host, err)
 }
@@ -80,7 +80,7 @@ func connections(env environment) (http.RoundTripper, error) {
 	}
 	named := x509.NewCertPool()
 	if !named.AppendCertsFromPEM(data) {
-		return nil, errors.New("SSL_CERT_FILE names a file with no PEM certificate in it")
+		return nil, errors.New("the file in SSL_CERT_FILE contains no PEM certificate")
 	}
 	return &widening{narrow: trusting(named), wide: sync.OnceValue(func() http.RoundTripper {
 		all, err := x509.SystemCertPool()

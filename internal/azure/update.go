@@ -54,9 +54,9 @@ type Updater struct {
 // The ways in which a change that Azure accepted can end badly.
 var (
 	// ErrIgnored means that the operation succeeded and changed nothing.
-	ErrIgnored = errors.New("the operation succeeded, and the cluster does not show the change")
+	ErrIgnored = errors.New("Azure reported that the operation succeeded, but the cluster does not show the change")
 	// ErrUnfinished wraps the reason why akshift stopped following an operation.
-	ErrUnfinished = errors.New("akshift stopped waiting, and Azure may still be working")
+	ErrUnfinished = errors.New("akshift stopped waiting, but the operation may still be running in Azure")
 )
 
 // FailedError is an operation that failed or was aborted.
@@ -121,7 +121,7 @@ func (u *Updater) send(ctx context.Context, id aks.ID, change Update) (*aks.Clus
 				change.Waiting()
 			}
 			if !waiting {
-				u.note("waiting for another operation on the cluster to end")
+				u.note("waiting for another operation on the cluster to finish")
 			}
 			if waiting = true; poll.Sleep(ctx, u.Interval) != nil {
 				return fail(ctx.Err())
@@ -146,7 +146,7 @@ func (u *Updater) send(ctx context.Context, id aks.ID, change Update) (*aks.Clus
 		if faults++; !Transient(err) || faults > patience {
 			return fail(fmt.Errorf("updating %s: %w", id.Name(), err))
 		}
-		u.note("the update did not go through, and the cluster will be read again: %v", err)
+		u.note("the update request failed, so akshift will read the cluster again before it retries: %v", err)
 		if poll.Sleep(ctx, u.backoff(err)) != nil {
 			return fail(ctx.Err())
 		}
@@ -279,7 +279,7 @@ func (u *Updater) read(ctx context.Context, id aks.ID) (*aks.Cluster, error) {
 		if !Transient(err) || faults == patience || poll.Sleep(ctx, u.backoff(err)) != nil {
 			return nil, cmp.Or(ctx.Err(), err)
 		}
-		u.note("trying again after: %v", err)
+		u.note("retrying after an error: %v", err)
 	}
 }
 
@@ -297,7 +297,7 @@ func failure(c *aks.Cluster) error {
 func (u *Updater) backoff(fault error) time.Duration {
 	asked := RetryAfter(fault)
 	if asked > longWait && Answered(fault, http.StatusTooManyRequests) {
-		u.note("Azure is throttling requests: waiting %s, as it asks", asked.Round(time.Second))
+		u.note("Azure is throttling requests: waiting %s, as its Retry-After header asks", asked.Round(time.Second))
 		return asked
 	}
 	return cmp.Or(u.capped(asked), u.Interval)
@@ -306,7 +306,7 @@ func (u *Updater) backoff(fault error) time.Duration {
 // capped cuts a wait that Azure asked for to longWait, and says so.
 func (u *Updater) capped(asked time.Duration) time.Duration {
 	if asked > longWait {
-		u.note("Azure asks for a wait of %s: looking again in %s", asked.Round(time.Second), longWait)
+		u.note("Azure's Retry-After header asks for %s: checking again in %s instead", asked.Round(time.Second), longWait)
 	}
 	return min(asked, longWait)
 }

@@ -108,7 +108,7 @@ func (c *Client) Kubeconfig(ctx context.Context, cluster aks.ID) ([]byte, error)
 	}
 	body, err := send(ctx, c.pipeline, http.MethodPost, address, nil)
 	if Answered(err, http.StatusForbidden) {
-		return nil, errors.New("no kubeconfig context is for this cluster, and asking Azure for one needs the Azure Kubernetes Service Cluster User role")
+		return nil, errors.New("no kubeconfig context points to this cluster, and Azure refused to return its credentials: pass --context, or ask for the Azure Kubernetes Service Cluster User role")
 	}
 	if err != nil {
 		return nil, fmt.Errorf("asking Azure for a kubeconfig: %w", err)

@@ -23,7 +23,7 @@ func (j *job) apply(ctx context.Context) error {
 	if err := j.prepareLogin(); err != nil {
 		return err
 	}
-	j.Progress.Acting("preparing %s with %s", j.Dir, j.program.Name())
+	j.Progress.Acting("running %s init in %s", j.program.Name(), j.Dir)
 	if err := j.program.Init(ctx, j.Dir); err != nil {
 		return err
 	}
@@ -40,7 +40,7 @@ func (j *job) apply(ctx context.Context) error {
 	if err := j.runTerraform(ctx); err != nil {
 		return err
 	}
-	j.Progress.Acting("proving that the operator can act in Azure")
+	j.Progress.Acting("testing that ASO can reconcile a resource group in Azure")
 	err = j.Check(j.prove(ctx))
 	j.Proven = err == nil
 	return err
@@ -70,7 +70,7 @@ func (j *job) makeCluster(ctx context.Context) error {
 	}
 	err := j.look(ctx)
 	if j.inside == nil {
-		return cmp.Or(err, errors.New("the cluster is not where Terraform was to make it: see that variables.tf agrees with the command line"))
+		return cmp.Or(err, errors.New("Terraform finished, but the new cluster could not be found: check that variables.tf has the same subscription, resource group and name as the command line"))
 	}
 	if err := j.Check(j.admitted(ctx)); err != nil {
 		return err

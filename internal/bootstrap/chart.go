@@ -41,11 +41,11 @@ var oneRelease = lazyregexp.New(`^v?\d+\.\d+\.\d+([-+][\w.+-]+)?$`)
 func (c Chart) From(source, version string) (Chart, error) {
 	c.Version = cmp.Or(version, c.Version)
 	if !oneRelease.MatchString(c.Version) {
-		return c, fmt.Errorf("the chart version %s is not one release: give all three numbers", version)
+		return c, fmt.Errorf("the chart version %s is not an exact version: give it as MAJOR.MINOR.PATCH", version)
 	}
 	if source == "" || strings.Contains(source, "://") {
 		if strings.ContainsAny(source, "@?") {
-			return c, errors.New("a chart's URL must hold no login or query, as it is written into code: log in with `helm registry login` or `helm repo add`")
+			return c, errors.New("a chart URL must not contain credentials or a query string, because it is written into the Terraform code: log in with `helm registry login` or `helm repo add`")
 		}
 		c.Repository = cmp.Or(strings.TrimSuffix(strings.TrimRight(source, "/"), "/"+c.Name), c.Repository)
 		return c, nil
@@ -53,9 +53,9 @@ func (c Chart) From(source, version string) (Chart, error) {
 	own, err := localVersion(source)
 	switch {
 	case err != nil:
-		return c, fmt.Errorf("%s is not a chart (%w): give a repository's URL, a chart's folder or its .tgz", source, err)
+		return c, fmt.Errorf("%s is not a Helm chart (%w): give a repository URL, a chart folder or a .tgz", source, err)
 	case version != "" && strings.TrimPrefix(version, "v") != strings.TrimPrefix(own, "v"):
-		return c, fmt.Errorf("%s has the version %s, not %s: leave the version out", source, own, version)
+		return c, fmt.Errorf("the chart %s is version %s, not %s: remove the version flag", source, own, version)
 	}
 	absolute, err := filepath.Abs(source)
 	return Chart{Name: filepath.ToSlash(absolute), Version: own}, err
@@ -80,7 +80,7 @@ func localVersion(source string) (string, error) {
 	}
 	var chart struct{ Version string }
 	if err := yaml.NewDecoder(io.LimitReader(description, 1<<20)).Decode(&chart); err != nil || chart.Version == "" {
-		return "", errors.New("its Chart.yaml gives no version")
+		return "", errors.New("its Chart.yaml has no version")
 	}
 	return chart.Version, nil
 }
@@ -93,7 +93,7 @@ func describedIn(archive io.Reader) (io.Reader, error) {
 	for files := tar.NewReader(plain); ; {
 		header, err := files.Next()
 		if err != nil {
-			return nil, errors.New("it holds no Chart.yaml")
+			return nil, errors.New("it contains no Chart.yaml")
 		}
 		if top, _ := path.Match("*/Chart.yaml", header.Name); top {
 			return files, nil

@@ -85,19 +85,19 @@ func (in *Install) Check(ctx context.Context, az *azure.Client, inside *kube.Cli
 		{"pods", finding.LinkPods, c.pods, false},
 		{"CRDs", finding.LinkCRDs, c.definitions, false},
 	} {
-		v := verdict{Status: Unused, detail: "the operator logs in with a secret or a certificate"}
+		v := verdict{Status: Unused, detail: "ASO logs in with a client secret or a certificate"}
 		if !link.federated || !c.hasSecret() {
 			v = link.check(ctx)
 		}
 		links = append(links, Link{link.name, v.Status, v.detail})
 		switch v.Status {
 		case Broken:
-			f := finding.New(link.code, link.name, "It is broken: %s.", v.detail)
+			f := finding.New(link.code, link.name, "This check failed: %s.", v.detail)
 			found.Add(f.Fix("%s", cmp.Or(v.remedy, f.Remedy)))
 		case Unchecked:
 			f := finding.New(finding.LinkUnchecked, link.name, "Not checked: %s.", v.detail)
 			if c.azure == nil {
-				v.remedy = "Give the cluster's name in the place of the file."
+				v.remedy = "Give the cluster's name instead of a file, so that akshift can read Azure and the cluster."
 			}
 			// Links that one cause hides share a finding.
 			if i := slices.IndexFunc(found, func(g finding.Finding) bool { return g.Message == f.Message }); i >= 0 {
@@ -116,7 +116,7 @@ func (c *chain) kubectl(args ...string) string {
 	return kube.Command(c.kube.Kubectl(), c.Cluster.ID(), args...)
 }
 
-// hasSecret reports whether the operator logs in with a secret or a certificate.
+// hasSecret reports whether ASO logs in with a client secret or a certificate.
 func (c *chain) hasSecret() bool {
 	return c.Settings.Data("AZURE_CLIENT_SECRET")+c.Settings.Data("AZURE_CLIENT_CERTIFICATE") != ""
 }
@@ -165,9 +165,9 @@ func (c *chain) findIdentity(ctx context.Context) (aks.ID, error) {
 		return c.Install.Identity, nil
 	}
 	if clientID := cmp.Or(named...); clientID != "" {
-		return "", fmt.Errorf("no managed identity in the subscription has the client ID %s, which may be an app registration's", clientID)
+		return "", fmt.Errorf("no managed identity in the subscription has the client ID %s, which may belong to an app registration", clientID)
 	}
-	return "", errors.New("the operator names no identity of its own")
+	return "", errors.New("ASO has no client ID in its settings Secret or on its service account")
 }
 
 func (c *chain) issuer(context.Context) verdict {
@@ -196,7 +196,7 @@ func (c *chain) federate() string {
 	for n := 2; slices.ContainsFunc(c.Federations, func(f aks.Resource) bool { return strings.EqualFold(f.Name(), name) }); n++ {
 		name = fmt.Sprintf("%s-%d", federationName, n)
 	}
-	return "Let whoever may run a pod with that service account act as the identity: `az identity federated-credential create " + shell.Join("--subscription", id.Subscription(), "-g", id.Group(), "--identity-name", id.Name(),
+	return "Add a federated credential. Anyone who can run a pod with that service account can then act as the identity: `az identity federated-credential create " + shell.Join("--subscription", id.Subscription(), "-g", id.Group(), "--identity-name", id.Name(),
 		"-n", name, "--issuer", c.Cluster.Issuer(), "--subject", c.wantedSubject(), "--audiences", audience) + "`"
 }
 
@@ -207,11 +207,11 @@ func (c *chain) trusting() []aks.Resource {
 func (c *chain) federation(context.Context) verdict {
 	switch {
 	case c.Cluster.Issuer() == "":
-		return unknown(errors.New("there is no issuer to trust"))
+		return unknown(errors.New("the cluster has no OIDC issuer"))
 	case c.noIdentity != nil:
 		return unknown(c.noIdentity)
 	case len(c.trusting()) == 0:
-		return broken("%s has none for this issuer with the audience %s", c.Seen.Identity.Name(), audience).fix("%s", c.federate())
+		return broken("%s has no federated credential for the cluster's issuer with the audience %s", c.Seen.Identity.Name(), audience).fix("%s", c.federate())
 	}
 	return ok("%s trusts the issuer", c.Seen.Identity.Name())
 }
@@ -222,9 +222,9 @@ func (c *chain) subject(context.Context) verdict {
 	case c.noInside != nil:
 		return unknown(c.noInside)
 	case len(subjects) == 0:
-		return unknown(errors.New("no federated credential is known"))
+		return unknown(errors.New("no federated credential for the cluster's issuer was found"))
 	case !slices.Contains(subjects, c.wantedSubject()):
-		return broken("the operator is %s, and the credential is for %s", c.wantedSubject(), strings.Join(subjects, ", ")).fix("%s", c.federate())
+		return broken("ASO runs as %s, but the federated credential is for %s", c.wantedSubject(), strings.Join(subjects, ", ")).fix("%s", c.federate())
 	}
 	return ok("%s", c.wantedSubject())
 }
@@ -235,20 +235,20 @@ func (c *chain) clientID(context.Context) verdict {
 	case cmp.Or(c.noInside, c.noIdentity) != nil:
 		return unknown(cmp.Or(c.noInside, c.noIdentity))
 	case !c.Operator.Exists():
-		return unknown(errors.New("the operator is not installed"))
+		return unknown(errors.New("ASO is not installed"))
 	case !c.account.Exists():
-		return broken("the service account of the operator's pods does not exist")
+		return broken("the service account of ASO's pods does not exist")
 	// The chart needs no annotation, so only where akshift wrote one is it missed.
 	case !want.Is(onAccount) && (onAccount != "" || c.Seen.Identity.ID().Equal(c.Install.Identity)):
-		return broken("the service account has %q, and %s has %s", onAccount, c.Seen.Identity.Name(), want.Text()).
-			fix("Annotate it. Every pod that starts with this account then gets that identity, until Helm writes its own value again: `%s`",
+		return broken("the service account is annotated with the client ID %q, but the client ID of %s is %s", onAccount, c.Seen.Identity.Name(), want.Text()).
+			fix("Correct the annotation. Every pod that starts with this service account then gets that identity, until the next Helm upgrade overwrites the annotation: `%s`",
 				c.kubectl("annotate", "--overwrite", "serviceaccount", "-n", c.account.Namespace(), c.account.Name(), clientIDAnnotation+"="+want.Text()))
 	case inSecret == "":
-		return unknown(fmt.Errorf("%s names no client, so each namespace or object must bring its own credential", aso.Settings))
+		return unknown(fmt.Errorf("the Secret %s has no AZURE_CLIENT_ID, so each namespace or object needs its own credential", aso.Settings))
 	case !want.Is(inSecret):
-		return broken("%s has %s, and %s has %s", aso.Settings, inSecret, c.Seen.Identity.Name(), want.Text())
+		return broken("the Secret %s has the client ID %s, but the client ID of %s is %s", aso.Settings, inSecret, c.Seen.Identity.Name(), want.Text())
 	case c.Settings.Data("USE_WORKLOAD_IDENTITY_AUTH") != "true":
-		return broken("%s does not turn workload identity on", aso.Settings)
+		return broken("the Secret %s does not set USE_WORKLOAD_IDENTITY_AUTH to true", aso.Settings)
 	}
 	return ok("%s", want.Text())
 }
@@ -258,7 +258,7 @@ func (c *chain) pods(ctx context.Context) verdict {
 	case c.noInside != nil:
 		return unknown(c.noInside)
 	case !c.Operator.Exists():
-		return broken("no namespace has the operator's deployment")
+		return broken("ASO's Deployment was not found in any namespace")
 	case available > 0:
 		return ok("%d available in %s", available, c.Operator.Namespace())
 	}
@@ -268,15 +268,15 @@ func (c *chain) pods(ctx context.Context) verdict {
 		if reason := pod.Get("status.containerStatuses.0.state.waiting.reason").Text(); reason != "" && strings.HasPrefix(pod.Name(), c.Operator.Name()) {
 			why = "the pod " + pod.Name() + " is in " + reason
 			if pod.Get("status.containerStatuses.0.lastState.terminated.reason").Is("OOMKilled") {
-				return broken("%s, as it ran out of memory", why).
-					fix("Raise the variable memory_limit_mib, or the chart's resources.limits.memory and go.memLimit.")
+				return broken("%s, because it ran out of memory", why).
+					fix("Raise the Terraform variable memory_limit_mib, or the chart's resources.limits.memory and go.memLimit.")
 			}
 		}
 	}
 	if !c.CertManager {
-		why += ", and there is no cert-manager"
+		why += ", and cert-manager is not installed"
 	}
-	return broken("%s", why).fix("Read `%s`, and the events of its pods.", c.kubectl("logs", "-n", c.Operator.Namespace(), "deployment/"+c.Operator.Name()))
+	return broken("%s", why).fix("Read ASO's log with `%s`, and check the events of its pods.", c.kubectl("logs", "-n", c.Operator.Namespace(), "deployment/"+c.Operator.Name()))
 }
 
 func (c *chain) definitions(ctx context.Context) verdict {
@@ -297,7 +297,7 @@ func (c *chain) definitions(ctx context.Context) verdict {
 	case err != nil:
 		return unknown(err)
 	case len(missing) > 0:
-		return broken("nothing is served of %s", strings.Join(missing, ", "))
+		return broken("no installed CRD matches %s", strings.Join(missing, ", "))
 	}
 	return ok("%s", pattern)
 }

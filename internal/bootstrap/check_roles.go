@@ -46,8 +46,8 @@ func (s *Seen) held() (held []Grant) {
 }
 
 func (c *chain) unknownRights(has string) verdict {
-	return unknown(fmt.Errorf("%s %s whose rights akshift does not know", c.Seen.Identity.Name(), has)).
-		fix("See that the role may write what the operator manages. `az role assignment list --subscription %s --all --assignee %s` names it.",
+	return unknown(fmt.Errorf("%s %s, but akshift does not know which permissions that role includes", c.Seen.Identity.Name(), has)).
+		fix("Check that the role can write the resources that ASO manages. To see the role, run `az role assignment list --subscription %s --all --assignee %s`.",
 			shell.Quote(c.Seen.Identity.ID().Subscription()), c.Seen.Identity.Property("principalId").Text())
 }
 
@@ -56,7 +56,7 @@ func (c *chain) roles(context.Context) verdict {
 		return unknown(c.noIdentity)
 	}
 	if clientID := c.Settings.Data("AZURE_CLIENT_ID"); c.hasSecret() && !c.Seen.Identity.Property("clientId").Is(clientID) {
-		return unknown(fmt.Errorf("the operator logs in as %s, which is no managed identity", clientID))
+		return unknown(fmt.Errorf("ASO logs in as %s, which is not a managed identity", clientID))
 	}
 	held := c.held()
 	names := sets.New(xslices.Map(held, Grant.String)...)
@@ -79,7 +79,7 @@ func (c *chain) roles(context.Context) verdict {
 		case has(func(role, _ string) bool { return role == unknownRole }):
 			result = c.unknownRights("has a role on " + g.Where())
 		default:
-			return broken("%s is not %s on %s", c.Seen.Identity.Name(), g.Role, g.Where()).fix("Grant the role, with which whoever may create the operator's objects then acts: `az role assignment create %s`", shell.Join(
+			return broken("%s does not have the %s role on %s", c.Seen.Identity.Name(), g.Role, g.Where()).fix("Assign the role. Anyone who can create ASO objects in the cluster can then act with it: `az role assignment create %s`", shell.Join(
 				"--assignee-object-id", c.Seen.Identity.Property("principalId").Text(), "--assignee-principal-type", "ServicePrincipal", "--role", g.Role, "--scope", string(g.Scope)))
 		}
 	}

@@ -110,17 +110,17 @@ func (in *Install) rights() (found finding.List) {
 		case kind != "" && kind != aks.KindGroup:
 			continue
 		case g.Role == "Owner":
-			allows = "make, change and delete anything in it, and grant roles"
+			allows = "create, change and delete anything in that scope, and assign roles"
 		case g.Role == reader:
-			allows = "read what is in it"
+			allows = "read everything in that scope"
 		case g.Role != DefaultRole:
-			allows = "do in it all that this role allows"
+			allows = "do everything that this role allows in that scope"
 		case kind == "":
-			allows = "make, change and delete every resource group and all in them, but grant no role"
+			allows = "create, change and delete any resource group and everything in it, but cannot assign roles"
 		default:
-			allows = "make, change and delete anything in it and the group itself, but grant no role"
+			allows = "create, change and delete anything in the resource group, and the resource group itself, but cannot assign roles"
 		}
-		f := finding.New(finding.OperatorRights, in.Identity.Name(), "As %s on %s, it can %s.", g.Role, g.Where(), allows)
+		f := finding.New(finding.OperatorRights, in.Identity.Name(), "As %s on %s, ASO can %s.", g.Role, g.Where(), allows)
 		if g.Scope.Kind() == "" {
 			f = f.Soften()
 		}
@@ -129,11 +129,11 @@ func (in *Install) rights() (found finding.List) {
 	for _, c := range in.For {
 		left := xslices.Map(slices.DeleteFunc(uses(c), func(id aks.ID) bool { return covers(in.Grants, id) }), aks.ID.Short)
 		if len(left) > 0 {
-			found.Add(finding.New(finding.RightsNotGranted, c.Name(), "It also refers to %s.", strings.Join(left, ", ")))
+			found.Add(finding.New(finding.RightsNotGranted, c.Name(), "ASO gets no role on these resources, which the cluster references: %s.", strings.Join(left, ", ")))
 		}
 		if !c.ID().Within(in.Cluster.ID().SubscriptionID()) {
-			found.Add(finding.New(finding.CredentialMissing, c.Name(), "It is in another subscription than the operator's own credential.").Soften().
-				Fix("Make a Secret with that AZURE_SUBSCRIPTION_ID and the operator's AZURE_TENANT_ID and AZURE_CLIENT_ID, and name it with `akshift adopt --credential-secret`."))
+			found.Add(finding.New(finding.CredentialMissing, c.Name(), "This cluster is in a different subscription from ASO's global credential.").Soften().
+				Fix("Create a Secret with this cluster's AZURE_SUBSCRIPTION_ID and with ASO's AZURE_TENANT_ID and AZURE_CLIENT_ID, and pass its name to `akshift adopt --credential-secret`."))
 		}
 	}
 	return found

@@ -91,18 +91,18 @@ func Prepared(c *aks.Cluster) bool { return workloadIdentity.ShownBy(c) }
 func (in *Install) Findings() (found finding.List) {
 	c := in.Cluster
 	if !Prepared(c) {
-		message := "The OIDC issuer will be turned on. That cannot be undone, and restarts the API server. Terraform code that owns the cluster needs the same edit, or it will plan a replacement."
+		message := "The OIDC issuer will be turned on. That cannot be undone, and restarts the API server. If Terraform manages the cluster, make the same change in its code, or its next plan will replace the cluster."
 		if c.Issuer() != "" {
-			message = "Workload identity will be turned on. Code that owns the cluster needs the same edit, or it will turn that off again."
+			message = "Workload identity will be turned on. If code manages the cluster, make the same change there, or its next apply will turn workload identity off again."
 		}
 		found.Add(finding.New(finding.IssuerTurnsOn, c.Name(), "%s", message))
 		if owner := c.CAPZOwner(); owner != "" {
-			found.Add(finding.New(finding.ManagedElsewhere, c.Name(), "Its tags say that the Cluster API cluster %s owns it.", owner).
-				Fix("Set oidcIssuerProfile.enabled and securityProfile.workloadIdentity.enabled in its control plane, and run this again."))
+			found.Add(finding.New(finding.ManagedElsewhere, c.Name(), "The cluster's tags show that the Cluster API cluster %s manages it.", owner).
+				Fix("Set oidcIssuerProfile.enabled and securityProfile.workloadIdentity.enabled in its CAPZ control plane object, and run this command again."))
 		}
 	}
 	if in.Pattern() == "*" && c.Doc.Get("sku.tier").Is("Free", "") {
-		found.Add(finding.New(finding.AllCRDs, c.Name(), "The pattern is *."))
+		found.Add(finding.New(finding.AllCRDs, c.Name(), "The CRD pattern is *, and the cluster is on the Free tier."))
 	}
 	return append(found, in.rights()...)
 }

@@ -20,7 +20,7 @@ func (j *job) prepareLogin() error {
 		return nil
 	}
 	if _, err := exec.LookPath("kubelogin"); err != nil {
-		return errors.New("the cluster logs people in with Entra ID, for which Terraform needs kubelogin: " +
+		return errors.New("the cluster uses Entra ID authentication, so Terraform needs kubelogin: " +
 			"install it with `az aks install-cli`, or pass --context")
 	}
 	if !j.install.firstRelease {
@@ -34,7 +34,7 @@ func (j *job) prepareLogin() error {
 func checkRedirection(getenv func(string) string) error {
 	for _, name := range []string{"KUBE_HOST", "KUBE_CTX_CLUSTER", "KUBE_CONFIG_PATHS"} {
 		if getenv(name) != "" {
-			return fmt.Errorf("%s is set, and may lead Terraform to another cluster than the one that akshift looked at: unset it", name)
+			return fmt.Errorf("%s is set, and could point Terraform at a different cluster from the one that akshift checked: unset it", name)
 		}
 	}
 	return nil

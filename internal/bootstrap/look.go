@@ -149,26 +149,26 @@ func (in *Install) Obstacles(seen *Seen) (found finding.List) {
 	}
 	name := operator.Ref().String()
 	if operator.Label(capiLabel) != "" || operator.Namespace() == capz.Namespace {
-		return finding.List{finding.New(finding.OperatorOfCAPZ, name, "It is part of CAPZ.")}
+		return finding.List{finding.New(finding.OperatorOfCAPZ, name, "This ASO was installed as part of CAPZ.")}
 	}
 	have, want := seen.release(), in.ASO.Version
 	to, _ := version.ParseGeneric(want) // It is nil unless there are two numbers.
 	switch from := numbered(have); {
 	case from == nil:
-		found.Add(finding.New(finding.UpgradeSkips, name, "Its release is not known.").Fix("Upgrade it as it was installed."))
+		found.Add(finding.New(finding.UpgradeSkips, name, "The version of the installed ASO could not be determined.").Fix("Upgrade ASO with the tool that installed it."))
 	case aks.Older(want, have):
-		found.Add(finding.New(finding.UpgradeSkips, name, "It is %s, and %s is older.", have, want).Fix("Pass --aso-chart-version %s.", strings.TrimPrefix(have, "v")))
+		found.Add(finding.New(finding.UpgradeSkips, name, "ASO %s is installed, so %s would be a downgrade.", have, want).Fix("Pass --aso-chart-version %s.", strings.TrimPrefix(have, "v")))
 	case to == nil, to.Minor() > from.Minor()+1, to.Major() != from.Major():
-		found.Add(finding.New(finding.UpgradeSkips, name, "It is %s, and %s skips a minor version.", have, want).Fix("Pass --aso-chart-version 2.%d.0, and then each next one.", from.Minor()+1))
+		found.Add(finding.New(finding.UpgradeSkips, name, "ASO %s is installed, so upgrading to %s would skip a minor version.", have, want).Fix("Pass --aso-chart-version 2.%d.0, and then upgrade one minor version at a time.", from.Minor()+1))
 	}
 	switch ours := seen.Identity.Property("clientId"); {
 	case operator.Namespace() != in.Namespace:
-		found.Add(finding.New(finding.AlreadyClaimed, name, "A cluster can run only one operator.").Fix("Leave --namespace out, or pass --namespace %s.", operator.Namespace()))
+		found.Add(finding.New(finding.AlreadyClaimed, name, "ASO already runs in another namespace, and a cluster can run only one ASO.").Fix("Remove --namespace, or pass --namespace %s.", operator.Namespace()))
 	case ours.Exists() && ours.Is(seen.Settings.Data("AZURE_CLIENT_ID")), !seen.Azure:
 	case operator.Annotation(helmRelease) == "":
-		found.Add(finding.New(finding.AlreadyClaimed, name, "Helm did not install it, and so cannot take it over.").Fix("Test it with `akshift bootstrap --check`, and upgrade it as it was installed."))
+		found.Add(finding.New(finding.AlreadyClaimed, name, "This ASO was not installed with Helm, so akshift cannot take it over as a Helm release.").Fix("Test it with `akshift bootstrap --check`, and upgrade it with the tool that installed it."))
 	default:
-		found.Add(finding.New(finding.OperatorInstalled, name, "It does not log in as %s.", in.Identity.Name()))
+		found.Add(finding.New(finding.OperatorInstalled, name, "The installed ASO does not log in as the managed identity %s.", in.Identity.Name()))
 	}
 	return found
 }

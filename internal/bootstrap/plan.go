@@ -31,7 +31,7 @@ func (in *Install) strays(variables jsondoc.Value) (found finding.List) {
 		{"aso_chart", "value.version", in.ASO.Version},
 	} {
 		if got := variables.Field(v.name).Get(v.field); !got.Is(v.want) {
-			found.Add(finding.New(finding.PlanStrays, "var."+v.name, "The plan has %q, and akshift checked %q.", got.Text(), v.want))
+			found.Add(finding.New(finding.PlanStrays, "var."+v.name, "The plan sets this variable to %q, but akshift ran its checks for %q.", got.Text(), v.want))
 		}
 	}
 	return found

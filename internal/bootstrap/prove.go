@@ -40,14 +40,14 @@ func (j *job) until(ctx context.Context, subject string, lacks func() string) (f
 		return nil, err
 	}
 	return finding.List{finding.New(finding.NotReady, subject, "After %s, %s.", j.Pace.Timeout, why).
-		Fix("Run the same command again, or find the broken link with `akshift bootstrap --check`.")}, nil
+		Fix("Run the same command again, or find the cause with `akshift bootstrap --check`.")}, nil
 }
 
 // admitted waits until a new cluster lets its maker in.
 func (j *job) admitted(ctx context.Context) (finding.List, error) {
 	return j.until(ctx, j.Cluster.Name(), func() string {
 		if _, err := j.inside.List(ctx, kube.Namespace, ""); err != nil {
-			return "the cluster does not let you in yet, as a new role takes minutes to arrive: " + err.Error()
+			return "you cannot access the cluster yet, because a new role assignment takes a few minutes to propagate: " + err.Error()
 		}
 		return ""
 	})
@@ -64,13 +64,13 @@ func (j *job) prove(ctx context.Context) (finding.List, error) {
 	left, err := j.until(ctx, j.Cluster.Name(), func() string {
 		missing, err := missingDefinitions(ctx, j.inside, j.install.Pattern())
 		if err == nil && len(missing) > 0 {
-			return "the operator has not installed the definitions of " + strings.Join(missing, ", ") + " yet"
+			return "ASO has not installed the CRDs for " + strings.Join(missing, ", ") + " yet"
 		}
 		if err == nil {
 			err = j.inside.DryRun(ctx, sample)
 		}
 		if err != nil {
-			return "the operator's webhook does not answer yet: " + err.Error()
+			return "ASO's webhook is not responding yet: " + err.Error()
 		}
 		return ""
 	})
@@ -105,17 +105,17 @@ func (j *job) prove(ctx context.Context) (finding.List, error) {
 	return j.remove(ctx, sample.Ref())
 }
 
-// unproven says why the sample has not succeeded, or returns "".
+// unproven says why the test ResourceGroup has not reached Succeeded, or returns "".
 func unproven(o kube.Object) string {
 	switch problem := aso.Unready(o); {
 	case o.Is("Ready") && o.Condition("Ready").Get("reason").Is("Succeeded"):
 		return ""
 	case strings.Contains(problem, "AADSTS70021"):
-		return "Entra ID does not know the federated credential yet (AADSTS70021), which can take some minutes"
+		return "the federated credential has not propagated in Entra ID yet (AADSTS70021), which can take a few minutes"
 	case strings.Contains(problem, "AuthorizationFailed"):
-		return "Azure does not know the operator's role yet (AuthorizationFailed), which can take half an hour"
+		return "ASO's role assignment has not propagated yet (AuthorizationFailed), which can take half an hour"
 	default:
-		return fmt.Sprintf("the sample has not succeeded: %s", problem)
+		return fmt.Sprintf("the test ResourceGroup has not reached Succeeded: %s", problem)
 	}
 }
 
@@ -125,7 +125,7 @@ func (j *job) remove(ctx context.Context, ref kube.Ref) (finding.List, error) {
 	}
 	return j.until(ctx, ref.String(), func() string {
 		if o, err := j.inside.Get(ctx, ref); err != nil || o.Exists() {
-			return "the operator is still removing the sample"
+			return "ASO is still deleting the test ResourceGroup"
 		}
 		return ""
 	})

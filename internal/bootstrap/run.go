@@ -134,11 +134,11 @@ func (j *job) survey(ctx context.Context) error {
 	case j.install == nil, j.Apply && !j.New:
 		return unread
 	case !j.Apply:
-		j.Note(finding.New(finding.InstallUnread, j.Cluster.Name(), "Not all was seen: %v.", unread))
+		j.Note(finding.New(finding.InstallUnread, j.Cluster.Name(), "akshift could not check which components are already installed: %v.", unread))
 	}
 	j.Note(j.install.Findings()...)
 	if !j.seen.Operator.Exists() {
-		j.Note(finding.New(finding.OperatorBeforeCAPZ, j.Cluster.Name(), "CAPZ brings its own operator, and cannot be installed beside this one."))
+		j.Note(finding.New(finding.OperatorBeforeCAPZ, j.Cluster.Name(), "CAPZ installs its own ASO, so it cannot be added to this cluster once ASO is installed."))
 	}
 	return j.Check(j.install.Obstacles(&j.seen), nil)
 }
@@ -199,7 +199,7 @@ func (j *job) keepFirstRelease() {
 	}
 	if !j.Force && !slices.ContainsFunc(first.Files(), differs) {
 		j.install = &first
-		j.Note(finding.New(finding.CodeOfEarlierRelease, j.Dir, "Its code is used as it is."))
+		j.Note(finding.New(finding.CodeOfEarlierRelease, j.Dir, "An earlier akshift wrote the Terraform code in this folder, and it is used unchanged."))
 	}
 }
 

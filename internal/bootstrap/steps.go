@@ -63,7 +63,7 @@ func (in *Install) Steps(seen *Seen) []Step {
 	}
 	title, prepare := "The OIDC issuer and workload identity", "az aks update "+cluster+" --enable-oidc-issuer --enable-workload-identity"
 	if in.New {
-		title, prepare = "A resource group, a network, and a cluster with workload identity", "# Pass --dir for the Terraform that makes these."
+		title, prepare = "A resource group, a network, and a cluster with workload identity", "# Pass --dir for the Terraform that creates these."
 	}
 	connect := []string{
 		// The Azure CLI spells the property otherwise than Azure does, and a query minds letter case.
@@ -89,7 +89,7 @@ func (in *Install) Steps(seen *Seen) []Step {
 	add("A federated credential for "+in.Subject(), state(seen.Azure, trusted), "az identity federated-credential create "+where+" "+
 		shell.Join("--identity-name", in.Identity.Name(), "-n", federationName, "--subject", in.Subject(), "--audiences", audience)+` --issuer "${issuer:?}"`)
 	add("cert-manager", state(seen.Kubernetes, seen.CertManager), seen.helm("cert-manager", "cert-manager", in.CertManager, certManagerValues))
-	add("Azure Service Operator "+in.ASO.Version+", for "+in.Pattern(), state(seen.Kubernetes, seen.Operator.Exists() && sameRelease(seen.release(), in.ASO.Version)),
+	add("Azure Service Operator "+in.ASO.Version+", with the CRDs "+in.Pattern(), state(seen.Kubernetes, seen.Operator.Exists() && sameRelease(seen.release(), in.ASO.Version)),
 		seen.helm(cmp.Or(seen.Operator.Annotation(helmRelease), releaseName), in.Namespace, in.ASO, in.operatorValues()))
 	if id.Subscription() == AnySubscription { // No command would be complete.
 		for i := range steps {

@@ -37,51 +37,55 @@ type bootstrapCommand struct {
 type chartFlags struct{ source, version string }
 
 func (f *chartFlags) declare(cmd *cobra.Command, name, of string, chart bootstrap.Chart) {
-	cmd.Flags().StringVar(&f.source, name, "", "take the chart of "+of+" from this `SOURCE`: a mirror's URL, a folder or a .tgz")
-	cmd.Flags().StringVar(&f.version, name+"-version", "", "the `VERSION` of that chart, by default "+chart.Version)
+	cmd.Flags().StringVar(&f.source, name, "", "install "+of+" from the Helm chart at this `SOURCE`: a mirror's URL, a folder or a .tgz")
+	cmd.Flags().StringVar(&f.version, name+"-version", "", "the chart `VERSION` for "+of+", by default "+chart.Version)
 }
 
 func newBootstrap(a *app) *cobra.Command {
 	o := &bootstrapCommand{command: command{app: a}, scope: "group"}
 	o.cmd = &cobra.Command{
 		Use:   "bootstrap CLUSTER",
-		Short: "Install Azure Service Operator on a cluster, and prove that it works",
-		Long: `Install Azure Service Operator with workload identity: the OIDC issuer, an
-identity, its roles, a federated credential, cert-manager and the operator.
+		Short: "Install Azure Service Operator on a cluster, and test that it works",
+		Long: `Install Azure Service Operator (ASO) with workload identity. The installation
+consists of the cluster's OIDC issuer, a managed identity, its role assignments,
+a federated credential, cert-manager and ASO itself.
 
-With no flag, show what exists and the az and helm commands for the rest. --dir
-writes it as Terraform. --apply runs that, and ends by having the operator act on
-a resource group. --check follows the login of any installation, link by link.`,
-		Example: `  # See what it takes
+With no flag, show which of these exist, and print the az and helm commands that
+create the rest. --dir writes the installation as Terraform. --apply runs that
+Terraform, and then tests ASO by having it reconcile a resource group.
+
+--check diagnoses an existing installation, even one that akshift did not make.
+It checks each link in the chain from the OIDC issuer to ASO's pods and CRDs.`,
+		Example: `  # Show what exists, and the commands that install the rest
   akshift bootstrap rg-platform/management
 
-  # Install it, with the roles to manage one other cluster
+  # Install ASO, with the roles to manage one other cluster
   akshift bootstrap rg-platform/management --for rg-payments-prod/payments-prod --dir aso --apply
 
-  # Write a new management cluster with the operator on it
+  # Write Terraform for a new management cluster that runs ASO
   akshift bootstrap rg-platform/management --new --location westeurope --dir management
 
-  # Find out why it does not work
+  # Find out why an installation does not work
   akshift bootstrap rg-platform/management --check`,
 		Args: takes(1, 1, "one CLUSTER"),
 		RunE: a.runs(o.run),
 	}
 	cmd, flags := o.cmd, o.cmd.Flags()
 	flags.StringVar(&o.opts.Dir, "dir", "", "write the installation as Terraform into this `FOLDER`")
-	flags.BoolVar(&o.opts.Force, "force", false, "overwrite files whose content differs")
-	flags.BoolVar(&o.opts.CheckOnly, "check", false, "check an installation, and write nothing")
-	flags.BoolVar(&o.opts.New, "new", false, "also make the cluster, its network and its resource group")
-	flags.StringVar(&o.location, "location", "", "with --new, the `REGION`")
-	flags.StringArrayVar(&o.manages, "for", nil, "grant the roles to manage this `CLUSTER`, in the place of one on the operator's own group; can be repeated")
-	oneOf(cmd, &o.scope, "scope", "the `SCOPE` of the role", "group", "subscription")
-	flags.StringVar(&o.opts.Role, "role", bootstrap.DefaultRole, "the `ROLE` on groups or the subscription")
-	flags.StringArrayVar(&o.opts.Patterns, "crd-pattern", nil, "also install the definitions that match this `PATTERN`, such as network.azure.com/*")
-	flags.StringVarP(&o.opts.Namespace, "namespace", "n", "", "the operator's `NAMESPACE`, by default where it is, or azureserviceoperator-system")
-	o.aso.declare(cmd, "aso-chart", "the operator", bootstrap.ASOChart)
+	flags.BoolVar(&o.opts.Force, "force", false, "overwrite existing files that have different content")
+	flags.BoolVar(&o.opts.CheckOnly, "check", false, "diagnose an existing installation, and change nothing")
+	flags.BoolVar(&o.opts.New, "new", false, "also create the cluster, its virtual network and its resource group")
+	flags.StringVar(&o.location, "location", "", "with --new, the Azure `REGION` of the cluster")
+	flags.StringArrayVar(&o.manages, "for", nil, "give ASO the roles to manage this `CLUSTER`, instead of a role on the resource group of its own cluster; can be repeated")
+	oneOf(cmd, &o.scope, "scope", "the `SCOPE` of ASO's role assignment, a resource group or the whole subscription", "group", "subscription")
+	flags.StringVar(&o.opts.Role, "role", bootstrap.DefaultRole, "the `ROLE` to give ASO on resource groups or the subscription")
+	flags.StringArrayVar(&o.opts.Patterns, "crd-pattern", nil, "also install the CRDs that match this `PATTERN`, such as network.azure.com/*")
+	flags.StringVarP(&o.opts.Namespace, "namespace", "n", "", "ASO's `NAMESPACE`, by default the one that it already runs in, or else azureserviceoperator-system")
+	o.aso.declare(cmd, "aso-chart", "ASO", bootstrap.ASOChart)
 	o.certManager.declare(cmd, "cert-manager-chart", "cert-manager", bootstrap.CertManagerChart)
-	o.consent.declare(cmd, "install, with your terraform or tofu in --dir")
-	o.kube.declare(cmd, "the cluster, by default one that leads to it, or else credentials from Azure")
-	o.pace.declare(cmd, 5*time.Second, 30*time.Minute, "the operator")
+	o.consent.declare(cmd, "install ASO, by running your terraform or tofu in --dir")
+	o.kube.declare(cmd, "the cluster; by default a context that points to it, or else credentials from Azure")
+	o.pace.declare(cmd, 5*time.Second, 30*time.Minute, "ASO")
 	o.terraform.declare(cmd)
 	o.accept.declare(cmd)
 	o.output.declare(cmd)
@@ -97,9 +101,9 @@ var (
 func (o *bootstrapCommand) validate(args []string) (err error) {
 	switch {
 	case o.opts.CheckOnly && (o.consent.apply || o.opts.Dir != "" || o.opts.New):
-		return usagef("--check writes nothing: leave out --apply, --dir and --new")
+		return usagef("--check only reads, so it cannot be combined with --apply, --dir or --new")
 	case o.consent.apply && o.opts.Dir == "":
-		return usagef("--apply needs --dir, the folder whose state will hold the installation")
+		return usagef("--apply needs --dir, the folder for the installation's Terraform code and state")
 	case o.opts.New && o.location == "":
 		return usagef("--new needs --location, such as --location westeurope")
 	case o.opts.New && !newName.MatchString(args[0]):
@@ -168,11 +172,11 @@ func (o *bootstrapCommand) cluster(ctx context.Context, ref string) (*aks.Cluste
 			return nil, err
 		}
 		if subscription = client.Subscription(); subscription == "" {
-			return nil, fmt.Errorf("no subscription in which to make %s: pass --subscription", ref)
+			return nil, fmt.Errorf("no subscription is selected to create %s in: pass --subscription", ref)
 		}
 	}
 	if subscription == "" && len(o.manages) > 0 {
-		return nil, usagef("--new with --for needs --subscription, since the roles depend on it")
+		return nil, usagef("--new with --for needs --subscription, since the role assignments depend on the new cluster's subscription")
 	}
 	names := newName.FindStringSubmatch(ref)
 	id := aks.ClusterID(cmp.Or(subscription, bootstrap.AnySubscription), cmp.Or(names[1], "rg-"+names[2]), names[2])

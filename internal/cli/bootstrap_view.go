@@ -32,9 +32,9 @@ func (o *bootstrapCommand) view(r bootstrap.Result) {
 	switch {
 	case o.opts.CheckOnly, o.opts.Dir != "", blocked:
 	case r.ID.Subscription() == bootstrap.AnySubscription:
-		w.Heading("For the az and helm commands, pass --subscription.")
+		w.Heading("To see the az and helm commands, pass --subscription.")
 	default:
-		w.Heading("Without Terraform, in one shell:")
+		w.Heading("To install without Terraform, run these commands in order, in the same shell:")
 		for _, step := range r.Steps {
 			writeList(w, step.Commands)
 		}
@@ -42,12 +42,12 @@ func (o *bootstrapCommand) view(r bootstrap.Result) {
 	w.Findings(r.Findings)
 	switch {
 	case r.Proven:
-		w.Heading("The operator works: it logged in to Azure, and took a ResourceGroup to Succeeded.")
+		w.Heading("ASO works: it logged in to Azure, and reconciled a test ResourceGroup to Succeeded.")
 	case o.opts.CheckOnly, o.opts.Apply && !blocked:
 	case blocked:
 		w.Heading("Nothing was installed.")
 	case o.opts.Dir == "":
-		w.Heading("Next: write it as Terraform with --dir.")
+		w.Heading("Next: pass --dir to write the installation as Terraform.")
 	default:
 		w.Heading("Next: review the code, then run the same command with --apply.")
 	}

@@ -96,7 +96,7 @@ func Run(ctx context.Context, args, env []string, term *ui.Terminal) int {
 		return exitUndecided
 	case errors.Is(err, syscall.EPIPE) && term.Out.Err() != nil: // The reader has had enough.
 	case errors.Is(err, context.Canceled):
-		term.Err.Failed("interrupted: run the same command again to go on")
+		term.Err.Failed("interrupted: run the same command again to continue")
 	case misused || !a.started:
 		term.Err.Failed(strings.TrimSpace(err.Error()))
 		term.Err.Line(ui.Plain, "See `%s --help`.", cmd.CommandPath())

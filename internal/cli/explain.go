@@ -23,8 +23,9 @@ func newExplain(a *app) *cobra.Command {
 	o := &explainCommand{command: command{app: a}}
 	o.cmd = &cobra.Command{
 		Use:   "explain [CODE]",
-		Short: "Explain a finding, or list them all",
-		Long:  `Give the reason for a finding, its remedy and the upstream source that it rests on.`,
+		Short: "Explain a finding code, or list all codes",
+		Long:  `Show why akshift reports a finding, how to fix it, and the upstream documentation
+or code that the rule is based on. Without a CODE, list every finding code.`,
 		Example: `  akshift explain
   akshift explain setting-at-risk`,
 		Args:              takes(0, 1, "at most one CODE"),
@@ -53,7 +54,7 @@ func (o *explainCommand) view(rule finding.Rule) {
 	o.Out.Prose("Remedy:  ", "%s", rule.Remedy)
 	o.Out.Prose("Source:  ", "%s", rule.Source)
 	if rule.Final {
-		o.Out.Prose("Accept:  ", "--accept cannot override it.")
+		o.Out.Prose("Accept:  ", "--accept cannot override this finding.")
 	}
 }
 
@@ -73,7 +74,7 @@ func lookUpRule(typed string) (finding.Rule, error) {
 	if likeness(nearest) > 0.6 {
 		return finding.Rule{}, fmt.Errorf("no finding has the code %q: did you mean %s?", typed, nearest.Code)
 	}
-	return finding.Rule{}, fmt.Errorf("no finding has the code %q: `akshift explain` lists them", typed)
+	return finding.Rule{}, fmt.Errorf("no finding has the code %q: run `akshift explain` to list the codes", typed)
 }
 
 func completeCodes(*cobra.Command, []string, string) ([]cobra.Completion, cobra.ShellCompDirective) {

@@ -26,7 +26,7 @@ func usagef(format string, args ...any) error { return usageError{fmt.Errorf(for
 func takes(fewest, most int, what string) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
 		if len(args) < fewest || len(args) > most {
-			return usagef("%s takes %s, and got %s", cmd.Name(), what, ui.Count(len(args), "argument"))
+			return usagef("%s takes %s, but got %s", cmd.Name(), what, ui.Count(len(args), "argument"))
 		}
 		return nil
 	}
@@ -90,19 +90,19 @@ const (
 
 func (f *format) declare(cmd *cobra.Command, more ...format) {
 	*f = formatText
-	oneOf(cmd, f, "output,o", "the `FORMAT`", append([]format{formatText, formatJSON}, more...)...)
+	oneOf(cmd, f, "output,o", "the output `FORMAT`", append([]format{formatText, formatJSON}, more...)...)
 }
 
 // acceptance is the value of --accept, and of --allow-unchecked.
 type acceptance struct{ finding.Overrides }
 
 func (a *acceptance) declare(cmd *cobra.Command) {
-	cmd.Flags().Var(a, "accept", "override the findings with this `CODE`, or with CODE:WHAT those about one subject or attribute; can be repeated")
+	cmd.Flags().Var(a, "accept", "override findings with this `CODE`; CODE:WHAT overrides only those about one subject or attribute; can be repeated")
 	_ = cmd.RegisterFlagCompletionFunc("accept", completeCodes)
 }
 
 func (a *acceptance) declareAllowUnchecked(cmd *cobra.Command) {
-	cmd.Flags().BoolVar(&a.AllowUnchecked, "allow-unchecked", false, "go on past checks that could not run")
+	cmd.Flags().BoolVar(&a.AllowUnchecked, "allow-unchecked", false, "continue even if some checks could not run")
 }
 
 func (a *acceptance) String() string {
@@ -138,13 +138,13 @@ type consent struct {
 
 func (c *consent) declare(cmd *cobra.Command, usage string) {
 	cmd.Flags().BoolVar(&c.apply, "apply", false, usage)
-	cmd.Flags().BoolVar(&c.yes, "yes", false, "with --apply, do not ask; it overrides no finding")
+	cmd.Flags().BoolVar(&c.yes, "yes", false, "with --apply, skip the confirmation prompt; this does not override any finding")
 }
 
 // check refuses, before any work is done, an --apply that nobody could confirm.
 func (c consent) check(a *app, args []string) error {
 	if c.apply && !c.yes && (!a.Interactive || slices.Contains(args, stdin)) {
-		return usagef("--apply asks for confirmation, and there is no terminal to ask on: pass --yes")
+		return usagef("--apply asks for confirmation, but there is no terminal to prompt on: pass --yes")
 	}
 	return nil
 }
@@ -163,7 +163,7 @@ func (c consent) ask(a *app, cluster aks.ID) func(context.Context) error {
 type pace struct{ poll.Pace }
 
 func (p *pace) declare(cmd *cobra.Command, interval, timeout time.Duration, awaited string) {
-	cmd.Flags().DurationVar(&p.Interval, "poll-interval", interval, "the `TIME` between looks while waiting")
+	cmd.Flags().DurationVar(&p.Interval, "poll-interval", interval, "the `TIME` between status checks while waiting")
 	cmd.Flags().DurationVar(&p.Timeout, "timeout", timeout, "stop waiting for "+awaited+" after this `TIME`, such as 90m, with exit code 3")
 }
 

@@ -32,8 +32,8 @@ func (a *app) addHelp(root *cobra.Command) {
 				return err
 			}
 		case "completion":
-			cmd.Use, cmd.Short = "completion SHELL", "Print the script that completes commands in a shell"
-			cmd.Long = cmd.Short + ". The help of each shell says how to load it for good."
+			cmd.Use, cmd.Short = "completion SHELL", "Print a shell completion script"
+			cmd.Long = cmd.Short + ". To load it in every new shell, follow `akshift completion SHELL --help`."
 			cmd.Example = "  source <(akshift completion bash)\n  akshift completion zsh --help"
 			// Otherwise a misspelt shell gets the help for its script, with exit code 0.
 			cmd.RunE = func(*cobra.Command, []string) error { return usagef("name a SHELL: bash, zsh, fish or powershell") }
@@ -106,9 +106,9 @@ func hintAtFlag(cmd *cobra.Command, err error) error {
 	}
 	switch name := unknown.GetSpecifiedName(); {
 	case name == "dry-run" && cmd.Flag("apply") != nil:
-		return fmt.Errorf("%w: leave it out, since nothing changes without --apply", err)
+		return fmt.Errorf("%w: remove it, since every run is a dry run unless you pass --apply", err)
 	case (name == "g" || name == "resource-group") && cmd.Flag("cluster") != nil:
-		return fmt.Errorf("%w: name a cluster as group/name", err)
+		return fmt.Errorf("%w: give the resource group with the cluster, as group/name", err)
 	case len(name) > 1:
 		nearest, likeness := "", 0.7
 		cmd.Flags().VisitAll(func(flag *pflag.Flag) {

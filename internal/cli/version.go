@@ -28,9 +28,9 @@ func newVersion(a *app) *cobra.Command {
 	o.cmd = &cobra.Command{
 		Use:     "version",
 		Short:   "Print the version",
-		Long:    "Print the version of akshift, and the platform and Go release that it was built for.",
+		Long:    "Print the version of akshift, and the platform and Go version of this build.",
 		Example: "  akshift version -o json",
-		Args:    takes(0, 0, "no argument"),
+		Args:    takes(0, 0, "no arguments"),
 		RunE: a.runs(func(context.Context, []string) error {
 			build := struct {
 				Version  string `json:"version"`

@@ -13,117 +13,117 @@ const (
 var (
 	IssuerTurnsOn = define("issuer-turns-on", Warning, Rule{
 		Title:  "The OIDC issuer or workload identity must be turned on",
-		Reason: "The issuer cannot be turned off again, and turning it on restarts the API server. Terraform code that owns the cluster and says otherwise then plans to replace it.",
-		Remedy: "Pause what applies such code, and add oidc_issuer_enabled = true and workload_identity_enabled = true to it. In a ManagedCluster, set oidcIssuerProfile.enabled and securityProfile.workloadIdentity.enabled.",
+		Reason: "The OIDC issuer cannot be turned off again, and turning it on restarts the API server. If Terraform manages the cluster and its code still has the issuer off, its next plan replaces the cluster.",
+		Remedy: "Pause any pipeline that applies the cluster's Terraform code, and add oidc_issuer_enabled = true and workload_identity_enabled = true to that code. In a ManagedCluster manifest, set oidcIssuerProfile.enabled and securityProfile.workloadIdentity.enabled.",
 		Source: oidcIssuer,
 	})
 	OperatorRights = define("aso-rights", Info, Rule{
-		Title:  "What the operator may do in Azure",
-		Reason: "Whoever may create its objects in the cluster acts with its roles.",
-		Remedy: "Narrow it with --for, or widen it with --scope and --role.",
+		Title:  "What ASO is allowed to do in Azure",
+		Reason: "Anyone who can create ASO objects in the cluster can act in Azure with ASO's roles.",
+		Remedy: "To limit ASO to the clusters that it will manage, pass --for. To give it more access, pass --scope or --role.",
 		Source: asoDocs + "guide/authentication/reducing-access/",
 	})
 	RightsNotGranted = define("aso-rights-not-granted", Warning, Rule{
-		Title:  "A cluster refers to something on which the operator gets no role",
-		Reason: "Azure checks the caller's rights on some resources that an update names, such as a workspace or a DNS zone. akshift grants only on networks and identities.",
-		Remedy: "If the operator reports LinkedAuthorizationFailed, grant the action that it names there.",
+		Title:  "A cluster references a resource on which ASO gets no role",
+		Reason: "Azure checks the caller's permissions on some resources that an update references, such as a Log Analytics workspace or a DNS zone. Of the referenced resources, akshift assigns roles only on subnets, public IP addresses and prefixes, and managed identities.",
+		Remedy: "If ASO reports LinkedAuthorizationFailed, give its identity the action named in the error, on the resource named in the error.",
 		Source: aksDocs + "concepts-identity",
 	})
 	AllCRDs = define("aso-all-crds", Warning, Rule{
-		Title:  "Every definition of the operator would be installed on a Free-tier cluster",
-		Reason: "They are so many that they can overload its API server.",
-		Remedy: "Name the groups that you need with --crd-pattern, or move to the Standard tier.",
+		Title:  "All of ASO's CRDs would be installed on a Free-tier cluster",
+		Reason: "ASO has so many CRDs that they can overload the API server of a Free-tier cluster.",
+		Remedy: "List only the API groups that you need in --crd-pattern, or move the cluster to the Standard tier.",
 		Source: asoCRDs,
 	})
 	OperatorOfCAPZ = final("aso-installed-by-capz", Blocker, Rule{
-		Title:  "CAPZ has installed the operator already",
-		Reason: "A cluster can run only one, and CAPZ upgrades its own.",
-		Remedy: "Use that one. Add types with ADDITIONAL_ASO_CRDS, federate system:serviceaccount:capz-system:azureserviceoperator-default, and test it with `akshift bootstrap --check`.",
+		Title:  "CAPZ has already installed ASO",
+		Reason: "A cluster can run only one ASO, and CAPZ upgrades the one that it installed.",
+		Remedy: "Use the ASO that CAPZ installed. Add CRDs with ADDITIONAL_ASO_CRDS, create a federated credential for system:serviceaccount:capz-system:azureserviceoperator-default, and test the result with `akshift bootstrap --check`.",
 		Source: capzDocs + "topics/aso",
 	})
 	OperatorBeforeCAPZ = define("aso-precludes-capz", Warning, Rule{
-		Title:  "CAPZ cannot be installed where the operator runs already",
-		Reason: "A cluster can run only one operator, and CAPZ comes with its own.",
-		Remedy: "To adopt clusters with --to capz, install CAPZ here instead, and use its operator. For --to aso, go on.",
+		Title:  "CAPZ cannot be installed on a cluster that already runs ASO",
+		Reason: "A cluster can run only one ASO, and CAPZ installs its own.",
+		Remedy: "If you will adopt clusters with --to capz, install CAPZ here instead, and use its ASO. If you will use --to aso, no action is needed.",
 		Source: capzDocs + "topics/aso",
 	})
 	CodeOfEarlierRelease = define("bootstrap-code-older", Info, Rule{
-		Title:  "An earlier release of akshift wrote the folder",
-		Reason: "Its code lacks variables such as memory_limit_mib, leaves resource providers to azurerm, and has kubelogin ignore the ARM_* variables.",
-		Remedy: "To get today's code, run the same command with --force. The next apply then upgrades the Helm releases in place.",
+		Title:  "An earlier release of akshift wrote the Terraform code in this folder",
+		Reason: "The older code lacks variables such as memory_limit_mib, leaves the registration of resource providers to azurerm, and does not let kubelogin use the ARM_* variables.",
+		Remedy: "To regenerate the code, run the same command with --force. The next apply then upgrades the Helm releases in place.",
 		Source: terraformDocs + "language/values/variables",
 	})
 	OperatorInstalled = define("aso-installed", Blocker, Rule{
-		Title:  "The operator is installed already, with another identity",
-		Reason: "Taking its Helm release over replaces all its values. Resources that the new identity has no role on would stop being managed.",
-		Remedy: "Test it with `akshift bootstrap --check`. To take it over, pass --accept aso-installed.",
+		Title:  "ASO is already installed, with a different identity",
+		Reason: "Taking over its Helm release replaces all of the release's values. ASO could then no longer manage resources on which the new identity has no role.",
+		Remedy: "Test the existing installation with `akshift bootstrap --check`. To take it over, pass --accept aso-installed.",
 		Source: asoUpgrade,
 	})
 	UpgradeSkips = final("aso-upgrade-skips", Blocker, Rule{
-		Title:  "The operator cannot go from its release to the chosen one",
-		Reason: "It upgrades by one minor version at a time, and never down.",
+		Title:  "The installed ASO cannot be upgraded to the chosen version",
+		Reason: "ASO must be upgraded one minor version at a time, and cannot be downgraded.",
 		Remedy: "Pass --aso-chart-version with the next minor version.",
 		Source: asoUpgrade,
 	})
 	PlanDestroys = final("plan-destroys", Blocker, Rule{
-		Title:  "The plan destroys something, or changes what is not part of the installation",
-		Reason: "akshift applies only a plan that does neither.",
-		Remedy: "Pass the flags of the last run, or review and apply the plan yourself.",
+		Title:  "The Terraform plan destroys a resource, or changes one outside the ASO installation",
+		Reason: "akshift applies a plan only if it destroys nothing, and changes only the resources of the ASO installation.",
+		Remedy: "Pass the same flags as in the previous run, or review and apply the plan yourself.",
 		Source: terraformDocs + "cli/commands/plan",
 	})
 	PlanStrays = final("plan-strays", Blocker, Rule{
-		Title:  "Terraform was given another value than the one that was checked",
-		Reason: "A .tfvars file or a TF_VAR_ variable overrides the code, so the plan may be for a cluster or a release that akshift did not look at.",
-		Remedy: "Remove that setting and use akshift's flags, or review and apply the plan yourself.",
+		Title:  "A Terraform variable differs from the value that akshift checked",
+		Reason: "A .tfvars file or a TF_VAR_ environment variable overrides the generated code, so the plan may be for a cluster or an ASO version that akshift did not check.",
+		Remedy: "Remove the override and use akshift's flags instead, or review and apply the plan yourself.",
 		Source: terraformDocs + "language/values/variables",
 	})
 	InstallUnread = define("installation-unread", Warning, Rule{
-		Title:  "It is not known what is installed",
-		Reason: "The cluster came from a file, or Azure or its API server could not be read. --apply looks first.",
-		Remedy: "Give the cluster's name, and --context if its API server is private.",
+		Title:  "akshift could not check which components are already installed",
+		Reason: "The cluster was read from a file, or Azure or the cluster's API server could not be read. With --apply, akshift checks again before it installs anything.",
+		Remedy: "Give the cluster's name instead of a file. If its API server is private, also pass --context.",
 		Source: asoDocs + "guide/installing-from-yaml/",
 	})
 	LinkIssuer = define("link-issuer", Blocker, Rule{
 		Title:  "The cluster has no OIDC issuer",
-		Reason: "Entra ID checks the operator's tokens against it.",
+		Reason: "Entra ID uses the OIDC issuer to validate ASO's service account tokens.",
 		Remedy: again, Source: oidcIssuer,
 	})
 	LinkFederation = define("link-federated-credential", Blocker, Rule{
-		Title:  "The operator's identity does not trust the cluster",
-		Reason: "It needs a federated credential with the cluster's issuer, to the last slash, and the audience api://AzureADTokenExchange.",
+		Title:  "ASO's managed identity has no federated credential for the cluster",
+		Reason: "The identity needs a federated credential with the cluster's exact issuer URL, including the trailing slash, and the audience api://AzureADTokenExchange.",
 		Remedy: again, Source: federation,
 	})
 	LinkSubject = define("link-subject", Blocker, Rule{
-		Title:  "The federated credential is for another service account",
-		Reason: "Its subject must be system:serviceaccount:NAMESPACE:NAME of the operator's pods, in the same letter case.",
+		Title:  "The federated credential is for a different service account",
+		Reason: "The credential's subject must be the service account of ASO's pods, as system:serviceaccount:NAMESPACE:NAME. The match is case-sensitive.",
 		Remedy: again, Source: federation,
 	})
 	LinkClientID = define("link-client-id", Blocker, Rule{
-		Title:  "The operator does not have its identity's client ID",
-		Reason: "It logs in with AZURE_CLIENT_ID of its settings Secret. The workload identity webhook reads the same from its service account.",
-		Remedy: "Set the chart's azureClientID, useWorkloadIdentityAuth and the service account's annotation azure.workload.identity/client-id.",
+		Title:  "ASO is not configured with the client ID of its managed identity",
+		Reason: "ASO logs in with the AZURE_CLIENT_ID in its settings Secret. The workload identity webhook reads the same client ID from an annotation on ASO's service account.",
+		Remedy: "Set the Helm chart's azureClientID and useWorkloadIdentityAuth values, and the annotation azure.workload.identity/client-id on the service account.",
 		Source: asoLogin,
 	})
 	LinkRoles = define("link-roles", Blocker, Rule{
-		Title:  "The operator's identity lacks a role",
-		Reason: "Without one it logs in, and Azure refuses each request. A role that it has through a group is not seen.",
+		Title:  "ASO's managed identity is missing a role assignment",
+		Reason: "Without the role, ASO can log in, but Azure refuses its requests. akshift does not see roles that the identity has through an Entra ID group.",
 		Remedy: again, Source: asoLogin,
 	})
 	LinkPods = define("link-pods", Blocker, Rule{
-		Title:  "The operator is not running",
-		Reason: "Its pods need cert-manager's certificate, exit if no crdPattern is set on a new installation, and are killed at their memory limit.",
+		Title:  "ASO is not running",
+		Reason: "ASO's pods need a certificate from cert-manager. They also exit if a new installation has no crdPattern, and are killed if they reach their memory limit.",
 		Remedy: again, Source: asoDocs + "guide/diagnosing-problems/",
 	})
 	LinkCRDs = define("link-crds", Blocker, Rule{
-		Title:  "A definition of the operator is not installed",
-		Reason: "The pod installs those that its crdPattern names, when it starts.",
-		Remedy: "Add the group to the chart's crdPattern, or read the pod's log.",
+		Title:  "One of ASO's CRDs is not installed",
+		Reason: "When ASO's pod starts, it installs the CRDs that match its crdPattern.",
+		Remedy: "Add the API group to the Helm chart's crdPattern. If it is already there, read the log of ASO's pod.",
 		Source: asoCRDs,
 	})
 	LinkUnchecked = define("link-unchecked", Unchecked, Rule{
-		Title:  "A link of the operator's login could not be checked",
-		Reason: "The checks read the cluster's deployments, the operator's Secret, and managed identities with their roles.",
-		Remedy: "Use a login with the Reader role on the identity, and a Kubernetes user who may read the operator's namespace.",
+		Title:  "Part of the ASO installation could not be checked",
+		Reason: "The checks need to read the cluster's Deployments, ASO's settings Secret, and managed identities with their role assignments.",
+		Remedy: "Use an Azure login with the Reader role on ASO's managed identity, and a Kubernetes user that can read ASO's namespace.",
 		Source: asoLogin,
 	})
 )

@@ -59,7 +59,7 @@ func Prepare(dir string, files []File, force bool) (*Batch, error) {
 		}
 	}
 	if len(lost) > 0 {
-		return nil, fmt.Errorf("refusing to overwrite %s, whose content differs: pass --force, or choose another --dir", strings.Join(lost, ", "))
+		return nil, fmt.Errorf("refusing to overwrite %s with different content: pass --force to overwrite, or choose another --dir", strings.Join(lost, ", "))
 	}
 	return b, nil
 }

@@ -8,7 +8,7 @@ import (
 )
 
 // ErrTooLarge is the error of input that is over its limit.
-var ErrTooLarge = errors.New("the input is over its limit")
+var ErrTooLarge = errors.New("the input is larger than the size limit")
 
 // ReadAll is [io.ReadAll] with a limit, over which a file is refused unread.
 func ReadAll(r io.Reader, limit int64) (data []byte, err error) {

@@ -105,7 +105,7 @@ func content(path string) ([]byte, error) {
 func same(a, b []byte) bool { return (a == nil) == (b == nil) && bytes.Equal(a, b) }
 
 func changedMeanwhile(path string) error {
-	return fmt.Errorf("%s changed while akshift was at work, so nothing was written: run the same command again", path)
+	return fmt.Errorf("%s changed while akshift was running, so nothing was written: run the same command again", path)
 }
 
 // draft is the whole content for path, in a temporary file beside it.

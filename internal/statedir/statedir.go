@@ -52,7 +52,7 @@ func (d Dir) Lock(cluster aks.ID) (unlock func(), _ error) {
 	case err != nil:
 		return nil, fmt.Errorf("locking the journal: %w", err)
 	case !locked:
-		return nil, fmt.Errorf("another akshift is working on this cluster, and holds %s: wait for it, or stop it", lock.Path())
+		return nil, fmt.Errorf("another akshift process is working on this cluster, and holds the lock %s: wait for it to finish, or stop it", lock.Path())
 	}
 	return func() { _ = lock.Unlock() }, nil
 }

@@ -128,14 +128,14 @@ func (g *generator) addCluster() {
 		switch obstacle := azurerm.PoolObstacle(pool); {
 		case pool.Name() == g.translator.DefaultPool.Name():
 		case obstacle != "":
-			g.skip(finding.ResourceNotAdopted, pool.ID(), "This pool is not imported: %s.", obstacle)
+			g.skip(finding.ResourceNotAdopted, pool.ID(), "This node pool is not imported: %s.", obstacle)
 		default:
 			g.add(azurerm.Pool, pool.Resource)
 		}
 	}
 	for _, r := range c.All(aks.KindMaintenance) {
 		if !slices.ContainsFunc(azurerm.MaintenanceNames, func(name string) bool { return strings.EqualFold(name, r.Name()) }) {
-			g.skip(finding.ResourceNotAdopted, r.ID(), "The provider has no block for a maintenance configuration of this name.")
+			g.skip(finding.ResourceNotAdopted, r.ID(), "This maintenance configuration is not imported: the azurerm provider has no block for one with this name.")
 		}
 	}
 	for _, r := range c.All(aks.KindExtension) {
@@ -160,7 +160,7 @@ func (g *generator) addGroup() { g.addShared(azurerm.Group, g.cluster.ID().Group
 func (g *generator) addNetwork() {
 	subnets := g.cluster.SubnetIDs()
 	if len(subnets) == 0 {
-		g.skip(finding.ResourceLeftAlone, g.cluster.ID(), "AKS made this cluster's network and manages it, so there is none to import.")
+		g.skip(finding.ResourceLeftAlone, g.cluster.ID(), "AKS created this cluster's virtual network and manages it, so there is no network to import.")
 	}
 	for _, id := range subnets {
 		g.addShared(azurerm.VNet, id.Parent())
@@ -190,14 +190,14 @@ func (g *generator) addShared(typ azurerm.Type, id aks.ID) (r aks.Resource, adde
 	r, found := g.cluster.Find(id)
 	switch holder := g.folder.holder(typ, id); {
 	case id.Within(g.cluster.NodeGroupID()):
-		g.skip(finding.ResourceLeftAlone, id, "It is in the node resource group, which AKS manages.")
+		g.skip(finding.ResourceLeftAlone, id, "This resource is in the node resource group, which AKS manages.")
 	case holder != "":
-		g.skip(finding.ResourceLeftAlone, id, "The folder already holds it as %s.", holder)
+		g.skip(finding.ResourceLeftAlone, id, "The Terraform code in this folder already manages this resource as %s.", holder)
 	case g.imported[id.Key()] != "":
-		g.skip(finding.ResourceLeftAlone, id, "It is imported with %s.", g.imported[id.Key()].Short())
+		g.skip(finding.ResourceLeftAlone, id, "This resource is already imported by the code for the cluster %s.", g.imported[id.Key()].Short())
 	case !found:
-		g.findings = append(g.findings, finding.New(finding.ResourceNotAdopted, id.Name(), "The input lacks %s, so it is not imported.", id).
-			Fix("Read the cluster from Azure with the Reader role on this resource, or add its document to the file."))
+		g.findings = append(g.findings, finding.New(finding.ResourceNotAdopted, id.Name(), "The input does not include %s, so it is not imported.", id).
+			Fix("Read the cluster from Azure with the Reader role on this resource, or add its ARM JSON to the cluster file."))
 	default:
 		if typ == azurerm.Group {
 			// The provider takes the name from the import ID, and the cluster's
@@ -205,7 +205,7 @@ func (g *generator) addShared(typ azurerm.Type, id aks.ID) (r aks.Resource, adde
 			r = r.WithID(id)
 		}
 		if other := g.cluster.SharedWith(id); other != "" {
-			g.skip(finding.ResourceShared, id, "%s uses it too.", other.Short())
+			g.skip(finding.ResourceShared, id, "The cluster %s also uses this resource.", other.Short())
 		}
 		g.add(typ, r)
 		return r, true

@@ -75,6 +75,6 @@ func (f *Fault) matches(req Request) bool {
 func (f *Fault) reply() reply {
 	status := cmp.Or(f.Status, http.StatusInternalServerError)
 	code := strings.ReplaceAll(http.StatusText(status), " ", "")
-	body := cmp.Or(f.Body, armError(status, code, "The twin injected this fault.").body)
+	body := cmp.Or(f.Body, armError(status, code, "The local ARM simulator injected this fault.").body)
 	return reply{status: status, header: f.Header, body: body, hangUp: f.HangUp}
 }

@@ -57,7 +57,7 @@ func (s *Server) answer(req Request, header http.Header) reply {
 		return s.grant()
 
 	case header.Get("Authorization") != "Bearer "+s.token:
-		return armError(http.StatusUnauthorized, "InvalidAuthenticationToken", "The access token is missing, or is not from this twin.")
+		return armError(http.StatusUnauthorized, "InvalidAuthenticationToken", "The access token is missing, or was not issued by this local ARM simulator.")
 	case req.Query.Get("api-version") == "":
 		return armError(http.StatusBadRequest, "MissingApiVersionParameter", "Every request needs an api-version.")
 
@@ -97,5 +97,5 @@ func (s *Server) answer(req Request, header http.Header) reply {
 	case (req.Method == http.MethodPut || req.Method == http.MethodPatch) && req.id().Valid():
 		return s.write(req, header.Get("If-Match"))
 	}
-	return armError(http.StatusBadRequest, "NotModelled", "The twin does not model %s.", req)
+	return armError(http.StatusBadRequest, "NotModelled", "akshift's local ARM simulator does not support %s.", req)
 }

@@ -49,12 +49,12 @@ type Server struct {
 func Start(clusters ...*aks.Cluster) (*Server, error) {
 	certificate, err := newCertificate()
 	if err != nil {
-		return nil, fmt.Errorf("making the twin's certificate: %w", err)
+		return nil, fmt.Errorf("creating the certificate of the local ARM simulator: %w", err)
 	}
 	listener, err := tls.Listen("tcp", "127.0.0.1:0", certificate.server)
 	if err != nil {
 		os.Remove(certificate.file)
-		return nil, fmt.Errorf("starting the twin: %w", err)
+		return nil, fmt.Errorf("starting the local ARM simulator: %w", err)
 	}
 	s := &Server{
 		host:         listener.Addr().String(),

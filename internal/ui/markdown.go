@@ -101,5 +101,5 @@ func (w *Writer) MarkdownFindings(list finding.List) {
 		plain := strings.NewReplacer("`", "").Replace
 		rows = append(rows, []string{label(f), string(f.Code), where, f.Message, plain(f.Remedy)})
 	}
-	w.MarkdownTable([]string{"Severity", "Code", "Where", "What", "Remedy"}, rows)
+	w.MarkdownTable([]string{"Severity", "Code", "Subject", "Finding", "Remedy"}, rows)
 }

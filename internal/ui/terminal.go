@@ -46,7 +46,7 @@ func fileWriter(f *os.File) *Writer {
 
 // Confirm asks the user to type a word, and returns an error unless they do.
 func (t *Terminal) Confirm(ctx context.Context, what, word string) error {
-	t.Err.write("\n" + t.Err.paint(Bold, Escape(fmt.Sprintf("To go on, type %s (%s): ", what, word))))
+	t.Err.write("\n" + t.Err.paint(Bold, Escape(fmt.Sprintf("To continue, type %s (%s): ", what, word))))
 	answer := make(chan string, 1)
 	go func() {
 		line, _ := bufio.NewReader(t.In).ReadString('\n')
