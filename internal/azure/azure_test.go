@@ -23,13 +23,13 @@ func example(t *testing.T, name string) *aks.Cluster {
 	return clusters[0]
 }
 
-func serve(t *testing.T, clusters ...*aks.Cluster) *twin.Server {
-	t.Helper()
+func serve(tb testing.TB, clusters ...*aks.Cluster) *twin.Server {
+	tb.Helper()
 	server, err := twin.Start(clusters...)
 	if err != nil {
-		t.Fatal(err)
+		tb.Fatal(err)
 	}
-	t.Cleanup(server.Close)
+	tb.Cleanup(server.Close)
 	return server
 }
 
@@ -64,11 +64,11 @@ func configFor(t *testing.T, server *twin.Server) Config {
 	}
 }
 
-func connect(t *testing.T, config Config) *Client {
-	t.Helper()
-	client, err := New(t.Context(), config)
+func connect(tb testing.TB, config Config) *Client {
+	tb.Helper()
+	client, err := New(tb.Context(), config)
 	if err != nil {
-		t.Fatal(err)
+		tb.Fatal(err)
 	}
 	return client
 }

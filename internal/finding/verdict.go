@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/akshift/akshift/internal/lazyregexp"
 	"github.com/akshift/akshift/internal/xslices"
 )
@@ -140,7 +142,8 @@ func (c *Collector) Note(found ...Finding) {
 
 // NoteNew is [Collector.Note] for a procedure that looks more than once: it passes over what was noted before.
 func (c *Collector) NoteNew(found ...Finding) {
-	c.Note(xslices.Filter(c.overrides.Apply(found), func(f Finding) bool { return !slices.Contains(c.Findings, f) })...)
+	noted := sets.New(c.Findings...)
+	c.Note(xslices.Filter(c.overrides.Apply(found), func(f Finding) bool { return !noted.Has(f) })...)
 }
 
 // Check adds the findings of an action. It returns the action's error, or else the verdict on

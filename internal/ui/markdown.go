@@ -98,8 +98,7 @@ func (w *Writer) MarkdownFindings(list finding.List) {
 		if f.File != "" {
 			where += fmt.Sprintf(" (%s:%d)", f.File, f.Line)
 		}
-		plain := strings.NewReplacer("`", "").Replace
-		rows = append(rows, []string{label(f), string(f.Code), where, f.Message, plain(f.Remedy)})
+		rows = append(rows, []string{label(f), string(f.Code), where, f.Message, strings.ReplaceAll(f.Remedy, "`", "")})
 	}
 	w.MarkdownTable([]string{"Severity", "Code", "Subject", "Finding", "Remedy"}, rows)
 }
