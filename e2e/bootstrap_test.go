@@ -130,7 +130,7 @@ func TestBootstrap(t *testing.T) {
 		tags = { team = "platform" }
 		aso_values = { replicaCount = 3, azureClientID = "mistaken", resources = { limits = { cpu = "1" } } }`)
 
-	if first := w.bootstrap(0, apply); !first.Proven || !hasCode(first.Findings, finding.IssuerTurnsOn) || !strings.Contains(w.stderr, "does not know the federated credential yet") {
+	if first := w.bootstrap(0, apply); !first.Proven || !hasCode(first.Findings, finding.IssuerTurnsOn) || !strings.Contains(w.stderr, "the federated credential has not propagated") {
 		t.Errorf("got %+v\n%s", first, w.stderr)
 	}
 	if updates := azure.Updates(c.ID()); len(updates) != 1 || len(aks.Diff(aks.KindCluster, aso.Comparable(c.Resource).Doc, updates[0])) != 2 {

@@ -191,8 +191,8 @@ func TestAWriteInDoubtIsToldFromOneNotTaken(t *testing.T) {
 
 func TestALongWaitIsAnnounced(t *testing.T) {
 	const (
-		throttled = "Azure is throttling requests: waiting 2h0m0s, as it asks"
-		capped    = "Azure asks for a wait of 2h0m0s: looking again in 2m0s"
+		throttled = "Azure is throttling requests: waiting 2h0m0s, as its Retry-After header asks"
+		capped    = "Azure's Retry-After header asks for 2h0m0s: checking again in 2m0s instead"
 	)
 	for name, tc := range map[string]struct {
 		fault twin.Fault

@@ -94,7 +94,7 @@ func TestRoundTripsInSequence(t *testing.T) {
 
 func TestRetryAfter(t *testing.T) {
 	c := example(t, "sandbox-az.json")
-	const throttled = "429 TooManyRequests: The twin injected this fault. Azure is throttling requests: try again in a few minutes"
+	const throttled = "429 TooManyRequests: The local ARM simulator injected this fault. Azure is throttling requests: try again in a few minutes"
 	for _, tt := range []struct {
 		name, retryAfter string
 		times            int

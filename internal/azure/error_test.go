@@ -15,7 +15,7 @@ func TestForbiddenWritesNameTheirOwnCure(t *testing.T) {
 		{
 			linkedAuthorizationFailed,
 			"The client has permission on scope '" + strings.Repeat("x", maxMessage) + "'; however, it does not have permission to perform action 'subnets/join/action'.",
-			"'subnets/join/action'. Ask for that action there",
+			"'subnets/join/action'. Ask for a role that grants that action on that resource",
 		},
 	} {
 		e := newError(http.StatusForbidden, jsondoc.Value{}.With("error.code", jsondoc.String(tc.code)).With("error.message", jsondoc.String(tc.message)))

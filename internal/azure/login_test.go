@@ -128,7 +128,7 @@ func TestLoginFailures(t *testing.T) {
 			server.Inject(twin.Fault{PathEndsWith: "/token", Status: 401, Body: `{
 				"error": "invalid_client", "error_description": "AADSTS7000215: Invalid client secret.\r\nTrace ID: 1"}`})
 			_, err := New(t.Context(), withOnly(t, server, strings.Fields(tt.env)...))
-			checkError(t, err, "logging in with the ARM_* variables: "+tt.want+". Correct them, or choose another login with --auth")
+			checkError(t, err, "logging in with the ARM_* variables: "+tt.want+". Correct the variables, or choose another login method with --auth")
 		})
 	}
 }
@@ -138,7 +138,7 @@ func TestTrustsTheTwinThroughItsVariablesAlone(t *testing.T) {
 	connect(t, Config{Getenv: variables(server.Env()...)})
 
 	_, err := New(t.Context(), Config{Getenv: variables(append(server.Env(), "SSL_CERT_FILE=")...)})
-	if err == nil || !strings.Contains(err.Error(), "cannot trust 127.0.0.1") {
+	if err == nil || !strings.Contains(err.Error(), "cannot verify the TLS certificate of 127.0.0.1") {
 		t.Errorf("without SSL_CERT_FILE: got %v, want a refusal", err)
 	}
 }
@@ -178,5 +178,5 @@ func TestFindCloud(t *testing.T) {
 		}
 	}
 	_, err := login{env: variables("ARM_ENVIRONMENT=german")}.findCloud(t.Context(), "")
-	checkError(t, err, `unknown Azure cloud "german": set ARM_ENVIRONMENT to public, usgovernment or china, or ARM_METADATA_HOSTNAME to the host of another`)
+	checkError(t, err, `unknown Azure cloud "german": set ARM_ENVIRONMENT to public, usgovernment or china, or set ARM_METADATA_HOSTNAME to the ARM host of a custom cloud`)
 }

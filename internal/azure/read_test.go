@@ -46,7 +46,7 @@ func TestTokenStaysWithItsHost(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			server := serve(t) // Its config fails the test for a request to any other place.
 			err := fmt.Sprint(listError(t, server, fault(strings.TrimPrefix(server.URL(), "https://"))))
-			if !strings.HasPrefix(err, "refusing a link") && !strings.Contains(err, "No redirect is followed") {
+			if !strings.HasPrefix(err, "refusing to follow a link") && !strings.Contains(err, "does not follow redirects") {
 				t.Errorf("got %s, want a refusal", err)
 			}
 		})
@@ -55,11 +55,11 @@ func TestTokenStaysWithItsHost(t *testing.T) {
 
 func TestBadLists(t *testing.T) {
 	for _, tt := range []struct{ name, body, want string }{
-		{"loop", `{"value": [], "nextLink": "https://HOST/again"}`, "the pages of the list do not end"},
-		{"no ID", `{"value": [{"name": "a"}]}`, "the reply holds a resource with no valid ID"},
-		{"not a list", `{"status": "blocked"}`, "the reply is not a list"},
-		{"not an array", `{"value": "blocked"}`, "the reply is not a list"},
-		{"sign-in page", `<html>`, "HOST answered with something other than a JSON object. Check for a proxy in between"},
+		{"loop", `{"value": [], "nextLink": "https://HOST/again"}`, "Azure's paged list never ends: its nextLink repeats, or there are too many pages"},
+		{"no ID", `{"value": [{"name": "a"}]}`, "the response contains a resource with no valid ID"},
+		{"not a list", `{"status": "blocked"}`, "the response is not a list"},
+		{"not an array", `{"value": "blocked"}`, "the response is not a list"},
+		{"sign-in page", `<html>`, "the response from HOST is not a JSON object. Check whether a proxy is intercepting the request"},
 		{"empty, as some services say it", `{}`, "<nil>"},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
@@ -75,9 +75,9 @@ func TestErrorText(t *testing.T) {
 		status     int
 		body, want string
 	}{
-		{403, `{"error": {"code": "AuthorizationFailed", "message": "No."}}`, "403 AuthorizationFailed: No. Ask for the Reader role there"},
+		{403, `{"error": {"code": "AuthorizationFailed", "message": "No."}}`, "403 AuthorizationFailed: No. Ask for the Reader role on that scope"},
 		{404, `{"code": "NotFound", "message": "Gone"}`, "404 NotFound: Gone. Check the name, the resource group and the subscription"},
-		{502, `<html>`, "502 Bad Gateway. The fault is Azure's: try again"},
+		{502, `<html>`, "502 Bad Gateway. This is a server error in Azure: try again"},
 		{400, `{"code": "Bad", "message": "See\n\u001bhttps://me:pw@host/op?s=signed now"}`, "400 Bad: See https://me:<redacted>@host/op now"},
 	} {
 		checkError(t, listError(t, serve(t), twin.Fault{Status: tt.status, Header: atOnce, Body: tt.body}), tt.want)
@@ -126,15 +126,15 @@ func TestResolve(t *testing.T) {
 		server.Put(aks.Resource{}.WithID(id))
 	}
 	server.Behave(twin.Behaviour{PageSize: 1})
-	const notACluster = " does not name a cluster: give a name, group/name, or a resource ID that ends in managedClusters/NAME"
+	const notACluster = " does not identify a cluster: give its name, its resource group and name as group/name, or a resource ID that ends in managedClusters/NAME"
 	for _, tt := range []struct{ subscription, ref, want string }{
 		{"s", "SHOP", string(shop)},
 		{"s", "rg/shop", string(shop)},
 		{"", strings.ToLower(string(shop)) + "/", string(shop)},
 		{"s", "api", `2 clusters in subscription s are named "api": choose from east/api, west/api`},
 		{"s", "shoq", `no cluster in subscription s is named "shoq": did you mean rg/shop?`},
-		{"s", "billing", `no cluster that this login can read in subscription s is named "billing": check the name, or pass --subscription`},
-		{"", "shop", `no subscription in which to look for "shop": pass --subscription, set AZURE_SUBSCRIPTION_ID, or give the cluster's resource ID`},
+		{"s", "billing", `subscription s has no cluster named "billing" that this login can read: check the name, or pass --subscription`},
+		{"", "shop", `no subscription is selected to look up "shop" in: pass --subscription, set AZURE_SUBSCRIPTION_ID, or give the cluster's resource ID`},
 		{"s", "", `""` + notACluster},
 		{"s", "../shop", `"../shop"` + notACluster},
 		{"s", string(shop.GroupID()), `"/subscriptions/s/resourceGroups/rg"` + notACluster},

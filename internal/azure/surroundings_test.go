@@ -146,7 +146,7 @@ func TestSearchForCredentialsIsBounded(t *testing.T) {
 	if n := requestsFor(server, "/federatedIdentityCredentials"); n != 5 || len(got.All(aks.KindFederation)) != 3 {
 		t.Errorf("%d requests found %d credentials, want 5 and the 3 in the cluster's group", n, len(got.All(aks.KindFederation)))
 	}
-	if unread := got.Failures(aks.PartIdentities); len(unread) != 1 || !strings.Contains(unread[0].Reason, "only those in rg-orders") {
+	if unread := got.Failures(aks.PartIdentities); len(unread) != 1 || !strings.Contains(unread[0].Reason, "only those in the resource group rg-orders") {
 		t.Errorf("unread: %v, want the limit named", unread)
 	}
 }

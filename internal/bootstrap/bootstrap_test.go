@@ -73,12 +73,12 @@ func TestChartSources(t *testing.T) {
 	for _, tc := range [][3]string{
 		{"oci://mirror.example/charts/azure-service-operator/", "2.19.0", "{oci://mirror.example/charts azure-service-operator 2.19.0}"},
 		{"aso.tgz", "", "/aso.tgz 2.19.0}"},
-		{"aso.tgz", "2.20.0", "has the version 2.19.0"},
-		{"", "2.22", "is not one release"},
-		{"", ">=2.20.0", "is not one release"},
-		{"https://mirror.example/charts?sig=hunter2", "", "must hold no login"},
-		{"absent", "", "is not a chart"},
-		{"https://u:hunter2@mirror.example", "", "must hold no login"},
+		{"aso.tgz", "2.20.0", "is version 2.19.0"},
+		{"", "2.22", "is not an exact version"},
+		{"", ">=2.20.0", "is not an exact version"},
+		{"https://mirror.example/charts?sig=hunter2", "", "must not contain credentials"},
+		{"absent", "", "is not a Helm chart"},
+		{"https://u:hunter2@mirror.example", "", "must not contain credentials"},
 	} {
 		if got := fmt.Sprint(ASOChart.From(tc[0], tc[1])); !strings.Contains(got, tc[2]) || strings.Contains(got, "hunter2") {
 			t.Errorf("%s: got %s, want %s", tc[0], got, tc[2])

@@ -35,7 +35,7 @@ func TestARowIsAllThatTheCommandsNeedOfATarget(t *testing.T) {
 		{"adopt " + cluster + " --to label --dir " + dir, 0, "wrote " + filepath.Join(dir, "name.txt")},
 		{"adopt " + cluster + " --to label --manage", 2, "--manage is only for ASO and CAPZ"},
 		{"adopt " + cluster + " --to label --rehearse", 2, "--rehearse is only for --to terraform"},
-		{"adopt " + cluster + " --to label --apply --yes", 2, "leave --apply out"},
+		{"adopt " + cluster + " --to label --apply --yes", 2, "remove --apply"},
 		{"scan " + cluster + " -o json", 0, `"label"`},
 		{"release " + cluster + " --from label", 2, "choose from terraform, aso, capz, capz-legacy"},
 	} {
