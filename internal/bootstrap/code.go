@@ -32,6 +32,9 @@ func (in *Install) Files() []safefile.File {
 	if in.New {
 		files = append(files, safefile.File{Name: "cluster.tf", Data: stack})
 	}
+	if in.firstRelease { // Terraform does not read the sample, so the folder's own stays, whatever it says.
+		return files
+	}
 	sample := "# To try the operator, apply this file to the cluster that runs it.\n" + string(manifest.YAML(in.sample("aso-sample").Value))
 	return append(files, safefile.File{Name: "sample.yaml", Data: []byte(sample)})
 }
