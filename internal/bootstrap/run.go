@@ -138,7 +138,7 @@ func (j *job) survey(ctx context.Context) error {
 	}
 	j.Note(j.install.Findings()...)
 	if !j.seen.Operator.Exists() {
-		j.Note(finding.New(finding.OperatorBeforeCAPZ, j.Cluster.Name(), "CAPZ installs its own ASO, so it cannot be added to this cluster once ASO is installed."))
+		j.Note(finding.New(finding.OperatorBeforeCAPZ, j.Cluster.Name(), "Once ASO is installed, you cannot add CAPZ to this cluster, because CAPZ installs its own ASO."))
 	}
 	return j.Check(j.install.Obstacles(&j.seen), nil)
 }
