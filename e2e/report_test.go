@@ -115,6 +115,13 @@ func (r *reportPage) exactFilters() {
 	r.visit("tag=pro")
 	r.wantCount(0)
 	r.after(noAction, textOf("#applied"), "Tag: pro")
+	r.after(noAction, textOf("#blockers"), "No cluster matches")
+
+	// A tag that is typed and not yet entered does not swallow the next click.
+	r.visit("")
+	r.check(chromedp.Do(r.tab, chromedp.SendKeys(chromedp.CSS("[name=tag]"), "owner=web")))
+	r.click("#blockers button")
+	r.after(noAction, textOf("#count"), "Blocker: "+string(r.scan.Blockers[0].Code)+"; Tag: owner=web.")
 }
 
 func (r *reportPage) viewInURL() {
@@ -206,7 +213,7 @@ func (r *reportPage) timeline() {
 	r.after(noAction, textOf("#count"), "Retirement: Ubuntu 22.04")
 	r.wantCount(xslices.First(r.scan.Timeline, func(d fleet.Deadline) bool { return d.Feature == "Ubuntu 22.04" }).Clusters)
 	r.click("tbody th button")
-	r.after(noAction, textOf(".retirements"), "Stops working on 2028-04-30")
+	r.after(noAction, textOf(".retirements"), "Removal from Azure: 2028-04-30")
 	r.after(noAction, textOf(".moves"), "Move to Azure CNI Overlay")
 }
 
@@ -217,12 +224,25 @@ func (r *reportPage) keyboard() {
 	r.after(chromedp.KeyEvent(kb.Enter+kb.Tab+kb.Tab+"owner=web"+kb.Enter), textOf("#count"), "Tag: owner=web.")
 	r.after(chromedp.KeyEvent(kb.Tab+kb.ArrowDown), textOf("#count"), "Verdict: blocked.")
 	r.after(noAction, focused, "verdict")
-	// Past five lists, two filters and "Clear all".
-	r.after(chromedp.KeyEvent(strings.Repeat(kb.Tab, 9)), focused, "Skip to the clusters")
+	// Past six lists, two filters and "Clear all".
+	r.after(chromedp.KeyEvent(strings.Repeat(kb.Tab, 10)), focused, "Skip to the clusters")
 	r.after(chromedp.KeyEvent(kb.Enter+kb.Tab+kb.Tab+kb.Enter), "document.activeElement.parentNode.ariaSort", "ascending")
 	r.after(chromedp.KeyEvent(strings.Repeat(kb.Tab, 10)+kb.Enter), textOf(".detail"), "Blockers")
 	r.screenshot("dark")
 	r.emulate("screen", "light")
+}
+
+func TestReportOffersNoRawStepPastAnAcceptedBlocker(t *testing.T) {
+	w := newWorkspace(t)
+	c := testenv.Fleet(1, 1, 1)[0]
+	c.Inside.TightBudgets = []string{"shop/db"}
+	w.write("report.html", w.run(0, binary, "scan", w.save(c), "--accept", "pdb-blocks-drain", "-o", "html"))
+
+	b := w.openBrowser()
+	b.after(chromedp.Navigate("file://"+filepath.Join(w.dir, "report.html")+"#verdict=ready"), textOf("#blockers"), "--accept overrode, in 1 cluster")
+	b.click("tbody th button")
+	b.after(noAction, textOf(".detail h3"), "Overridden with --accept")
+	b.after(noAction, "document.querySelector('.detail').textContent.includes('--network-plugin')", "false")
 }
 
 func TestReportOfALiveScan(t *testing.T) {

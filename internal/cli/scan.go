@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -26,6 +27,8 @@ type scanCommand struct {
 	failOn  []string
 	horizon string
 	asOf    string
+	// allowUnchecked is for the gate alone: it changes no verdict.
+	allowUnchecked bool
 }
 
 func newScan(a *app) *cobra.Command {
@@ -66,6 +69,7 @@ availability sets, the Basic load balancer, Open Service Mesh, Ubuntu 20.04 and
 	oneOf(o.cmd, &o.to, "to", "check every cluster's migration to this `TARGET`, not only that of kubenet clusters to overlay", migrate.Overlay, migrate.Cilium)
 	someOf(o.cmd, &o.failOn, "fail-on", "exit with 1 if any cluster is in one of these `STATES`", "kubenet", fleet.Retiring, string(fleet.Blocked), string(fleet.Unchecked))
 	o.cmd.Flags().StringVar(&o.horizon, "horizon", "", "with --fail-on retiring, fail for whatever ends within this `PERIOD`, such as 90d, 12w, 6m or 1y, or by a date")
+	o.cmd.Flags().BoolVar(&o.allowUnchecked, "allow-unchecked", false, "with --horizon, do not exit with 3 for retirements that could not be checked")
 	o.accept.declare(o.cmd)
 	o.output.declare(o.cmd, formatCSV, formatMarkdown, formatHTML)
 	o.selection.declare(a, o.cmd)
@@ -104,7 +108,7 @@ func (o *scanCommand) run(ctx context.Context, args []string) error {
 }
 
 func (o *scanCommand) parse() (day time.Time, gate fleet.Gate, err error) {
-	day, gate = time.Now().UTC(), fleet.Gate{States: o.failOn}
+	day, gate = time.Now().UTC(), fleet.Gate{States: o.failOn, AllowUnchecked: o.allowUnchecked}
 	if o.asOf != "" {
 		if day, err = time.Parse(time.DateOnly, o.asOf); err != nil {
 			return day, gate, usagef("--as-of %s is not a date such as 2027-01-31", o.asOf)
@@ -116,7 +120,10 @@ func (o *scanCommand) parse() (day time.Time, gate fleet.Gate, err error) {
 			return day, gate, usagef("--horizon %q is not a period such as 90d, 12w, 6m or 1y, or a date such as 2027-06-30", o.horizon)
 		}
 	}
-	return day, gate, only(o.cmd, slices.Contains(o.failOn, fleet.Retiring), "--fail-on retiring", "horizon")
+	return day, gate, cmp.Or(
+		only(o.cmd, slices.Contains(o.failOn, fleet.Retiring), "--fail-on retiring", "horizon"),
+		only(o.cmd, gate.Horizon != "", "--fail-on retiring with --horizon", "allow-unchecked"),
+	)
 }
 
 // givenFlags returns the flags of a command line in order of name, as a shell would take them.

@@ -73,24 +73,24 @@ func blockerTable(r *fleet.Report) (header []string, rows [][]string) {
 }
 
 func timelineTable(r *fleet.Report) (header []string, rows [][]string) {
-	return []string{"Support ends", "Clusters", "Feature"},
-		xslices.Map(r.Timeline, func(d fleet.Deadline) []string {
-			return []string{endDate(d.Date, r.Summary.AsOf), strconv.Itoa(d.Clusters), d.Feature}
-		})
+	for _, d := range r.Timeline {
+		rows = append(rows, []string{endDate(d.Date, r.Summary.AsOf), strconv.Itoa(d.Clusters), d.Feature + removal(d.Notice, r.Summary.AsOf)})
+	}
+	return []string{"Support ends", "Clusters", "Feature"}, rows
 }
 
 func retirementTable(row fleet.Row, today string) (header []string, rows [][]string) {
 	for _, r := range slices.Concat(row.Retirements, row.Legacy) {
-		what := r.String()
-		if r.Notice.Removal != "" {
-			what += "; stops working " + endDate(r.Notice.Removal, today)
-		}
-		if r.Caveat != "" {
-			what += ". " + r.Caveat
-		}
-		rows = append(rows, []string{endDate(r.Date, today), what})
+		rows = append(rows, []string{endDate(r.Date, today), strings.TrimSuffix(r.String()+removal(r.Notice, today)+". "+r.Caveat, ". ")})
 	}
 	return []string{"Support ends", "Feature"}, rows
+}
+
+func removal(n *retirement.Notice, today string) string {
+	if n.Removal == "" {
+		return ""
+	}
+	return "; removal from Azure " + endDate(n.Removal, today)
 }
 
 func endDate(d retirement.Date, today string) string {
@@ -107,7 +107,11 @@ func writeMoves(w *ui.Writer, row fleet.Row) {
 	for i, m := range row.Moves {
 		lead := fmt.Sprintf("%d. ", i+1)
 		w.Prose(lead, "%s", m)
-		w.Prose(strings.Repeat(" ", len(lead)), "Resolves: %s. %s", strings.Join(m.Resolves, ", "), m.Note)
+		purpose := "Resolves " + strings.Join(m.Resolves, ", ")
+		if len(m.Resolves) == 0 {
+			purpose = "A later move needs this"
+		}
+		w.Prose(strings.Repeat(" ", len(lead)), "%s. %s", purpose, m.Note)
 	}
 	if row.Command != "" {
 		w.Heading("To see the network migration's plan and findings")

@@ -2,6 +2,7 @@ package fleet
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/akshift/akshift/internal/finding"
 	"github.com/akshift/akshift/internal/retirement"
@@ -18,34 +19,49 @@ type Gate struct {
 	States []string
 	// Horizon is the last day that counts for [Retiring]. With none, a fixed list of features counts.
 	Horizon retirement.Date
+	// AllowUnchecked passes a cluster whose retirements within the horizon could not all be checked.
+	AllowUnchecked bool
 }
 
-// Check returns the verdict on a report as an error, and says which clusters it rests on.
+// Check returns the verdict on a report as an error, and says what it rests on.
 func (g Gate) Check(r *Report, log ui.Progress) error {
-	names := func(rows []Row) string {
-		return ui.Some(xslices.Map(rows, func(row Row) string { return row.ID.Short() }), 5, " and %d more")
+	var failed, doubtful []string
+	for _, row := range r.Clusters {
+		reasons, doubts := g.judge(row)
+		if len(reasons) > 0 {
+			failed = append(failed, row.ID.Short()+" ("+strings.Join(reasons, ", ")+")")
+		} else if len(doubts) > 0 {
+			doubtful = append(doubtful, row.ID.Short()+" ("+strings.TrimSuffix(doubts[0], ".")+")")
+		}
 	}
-	if failed := xslices.Filter(r.Clusters, g.fails); len(failed) > 0 {
-		log.Warn("--fail-on matches %s: %s", ui.Count(len(failed), "cluster"), names(failed))
+	list := func(what string, clusters []string) {
+		const most = 5
+		for _, cluster := range clusters[:min(len(clusters), most)] {
+			log.Warn("%s %s", what, cluster)
+		}
+		if len(clusters) > most {
+			log.Warn("%s %d more", what, len(clusters)-most)
+		}
+	}
+	list("--fail-on matches", failed)
+	list("--fail-on retiring could not fully check", doubtful)
+	switch {
+	case len(failed) > 0:
 		return finding.ErrUnsafe
-	}
-	unknown := xslices.Filter(r.Clusters, func(row Row) bool { return len(row.UnknownBy(g.Horizon)) > 0 })
-	if len(unknown) > 0 {
-		log.Warn("the retirements up to %s could not all be checked for %s. In %s: %s",
-			g.Horizon, names(unknown), unknown[0].Name, unknown[0].UnknownBy(g.Horizon)[0].Reason)
-	}
-	if len(unknown) > 0 || len(r.Unread) > 0 || len(r.Clusters) == 0 && len(g.States) > 0 { // A misspelt filter must not pass.
+	case len(doubtful) > 0 && g.Horizon != "" && !g.AllowUnchecked, len(r.Unread) > 0:
+		return finding.ErrUndecided
+	case len(r.Clusters) == 0 && len(g.States) > 0: // A misspelt filter must not pass.
 		return finding.ErrUndecided
 	}
 	return nil
 }
 
-func (g Gate) fails(row Row) bool {
-	retires := row.RetiresByDefault()
-	if g.Horizon != "" {
-		retires = row.RetiresBy(g.Horizon)
+// judge returns why a cluster fails, and why it may fail for all that is known.
+func (g Gate) judge(row Row) (reasons, doubts []string) {
+	reasons = xslices.Filter(g.States, func(state string) bool { return state == string(row.Verdict) || state == string(row.Network.Mode) })
+	if !slices.Contains(g.States, Retiring) {
+		return reasons, nil
 	}
-	return slices.ContainsFunc(g.States, func(state string) bool {
-		return state == string(row.Verdict) || state == string(row.Network.Mode) || state == Retiring && retires
-	})
+	ending, doubts := row.Within(g.Horizon)
+	return append(reasons, xslices.Map(ending, dated)...), doubts
 }

@@ -133,12 +133,12 @@ func timeline(rows []Row) []Deadline {
 // String returns the answer as a sentence.
 func (s Summary) String() string {
 	left := fmt.Sprintf("kubenet retires in %s, on %s.", ui.Count(s.DaysLeft, "day"), s.Deadline)
-	if s.DaysLeft < 0 {
+	if s.DaysLeft <= 0 {
 		left = "kubenet retired on " + s.Deadline + "."
 	}
 	judged := ""
 	if n := s.Ready + s.Blocked + s.Unchecked; n != s.Kubenet {
-		judged = fmt.Sprintf(". Of %d to migrate", n)
+		judged = fmt.Sprintf(". Of the %d that were checked for a migration", n)
 	}
 	return fmt.Sprintf("%d of %s on kubenet%s: %d ready, %d blocked, %d unchecked. %s", s.Kubenet, ui.Count(s.Clusters, "cluster"), judged, s.Ready, s.Blocked, s.Unchecked, left)
 }

@@ -2,6 +2,8 @@ package fleet
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -29,9 +31,7 @@ var columns = []column{
 	{"Steps", true, func(r Row) string { return strconv.Itoa(len(r.Steps)) }},
 	{"Reimages", false, func(r Row) string { return strconv.Itoa(r.Reimages) }},
 	{"Blockers", true, func(r Row) string { return xslices.Join(r.Blockers, ", ") }},
-	{"Retirements", false, func(r Row) string {
-		return xslices.Join(xslices.Map(r.Retirements, func(r retirement.Retirement) string { return r.Feature + " " + string(r.Date) }), ", ")
-	}},
+	{"Retirements", false, func(r Row) string { return strings.Join(xslices.Map(r.Retirements, dated), ", ") }},
 	{"Managed by", false, func(r Row) string { return xslices.Join(r.Managers, ", ") }},
 	{"Targets", false, func(r Row) string { return xslices.Join(r.Targets, ", ") }},
 	{"Moves", false, func(r Row) string {
@@ -41,7 +41,13 @@ var columns = []column{
 		}
 		return strings.Join(numbered, " ")
 	}},
+	{"Retirements inferred or not checked", false, func(r Row) string { return strings.Join(r.Doubts(), " ") }},
+	{"Tags", false, func(r Row) string {
+		return strings.Join(xslices.Map(slices.Sorted(maps.Keys(r.Tags)), func(key string) string { return key + "=" + r.Tags[key] }), ", ")
+	}},
 }
+
+func dated(r retirement.Retirement) string { return r.Feature + " " + string(r.Date) }
 
 // Table returns the clusters as cells, in all columns or in the brief ones.
 func (r *Report) Table(brief bool) (header []string, rows [][]string) {

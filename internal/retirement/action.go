@@ -25,6 +25,7 @@ const (
 	Istio                Action = "istio"
 	UpgradeMesh          Action = "upgrade-istio"
 	GatewayAPI           Action = "gateway-api"
+	IstioGateway         Action = "istio-gateway"
 )
 
 // guide is what holds for each move of an action.
@@ -39,6 +40,11 @@ type guide struct {
 	reimages bool
 }
 
+// allowSecondPool holds the actions before which a cluster can have only one node pool.
+var allowSecondPool = []Action{VMPools, StandardLoadBalancer}
+
+const turnOffFirst = " First turn off your admission webhooks, and KMS with a private key vault."
+
 var guides = map[Action]guide{
 	KMSOff: {
 		title: "Turn KMS off, and rewrite every Secret", page: "use-kms-v2",
@@ -46,34 +52,31 @@ var guides = map[Action]guide{
 	},
 	Upgrade: {
 		page: "upgrade-options", after: []Action{KMSOff}, reimages: true,
-		note: "A supported cluster goes one minor version at a time. Nodes are reimaged in turn, and the control plane cannot be rolled back. " +
-			"Long-term support (LTS, on the Premium tier) gives a version about a year more.",
+		note: "Nodes are reimaged in turn, and the control plane cannot be rolled back.",
 	},
 	UpgradePools: {page: "upgrade-options", note: "Nodes are reimaged in turn."},
-	ChangeOS: {
-		page: "upgrade-os-version",
-		note: "Nodes are reimaged in turn. Ubuntu 24.04 has no FIPS image, and Azure Container Linux needs secure boot and vTPM.",
-	},
+	ChangeOS:     {page: "upgrade-os-version", note: "Nodes are reimaged in turn."},
 	ReplacePool: {
-		page: "upgrade-windows-os",
+		page: "upgrade-windows-os", after: allowSecondPool,
 		note: "Add the new node pool, update node selectors and base images, then drain and delete the old one. Quota and IP addresses must cover both.",
 	},
 	Resize: {
-		page: "resize-node-pool",
+		page: "resize-node-pool", after: allowSecondPool,
 		note: "Add a node pool with a current VM size, then drain and delete the old one. In azurerm, a new name for the default node pool replaces the cluster.",
 	},
 	ManagedIdentity: {
 		title: "Move to a user-assigned managed identity", page: "managed-identity-overview", reimages: true,
-		note: "Every node is reimaged, and it cannot be undone. Grant the network roles and registry pull again: the kubelet's identity is new.",
+		note: "It cannot be undone. Grant the new identity the network roles first. " +
+			"Coming from a service principal, every node is reimaged, and the kubelet's new identity needs to pull from your registries.",
 	},
 	VMPools: {
 		title: "Move to Virtual Machines node pools and a Standard load balancer", page: "availability-sets-on-aks",
 		after: []Action{ManagedIdentity}, needs: "1.27", reimages: true,
-		note: "It brings downtime and a new outbound IP address, and cannot be undone. azurerm cannot describe the result.",
+		note: "It brings downtime and a new outbound IP address, and cannot be undone. azurerm cannot describe the result." + turnOffFirst,
 	},
 	StandardLoadBalancer: {
 		title: "Move to a Standard load balancer", page: "upgrade-basic-load-balancer-on-aks", needs: "1.27", reimages: true,
-		note: "It brings downtime and a new outbound IP address, and cannot be undone. In azurerm, changing the SKU replaces the cluster.",
+		note: "It brings downtime and a new outbound IP address, and cannot be undone. In azurerm, changing the SKU replaces the cluster." + turnOffFirst,
 	},
 	Overlay: {
 		title: "Move to Azure CNI Overlay", page: "update-azure-cni", after: []Action{ManagedIdentity, VMPools}, needs: "1.27", reimages: true,
@@ -81,7 +84,7 @@ var guides = map[Action]guide{
 	},
 	Cilium: {
 		title: "Move to Cilium", page: "update-azure-cni", after: []Action{Overlay}, reimages: true,
-		note: "All node pools are reimaged at once. `akshift policy` shows which connections Cilium would cut, and `akshift migrate` runs the move.",
+		note: "All node pools are reimaged at once, and node auto-provisioning must be off meanwhile. `akshift policy` shows which connections Cilium would cut, and `akshift migrate` runs the move.",
 	},
 	Calico: {
 		title: "Replace NPM with Calico", page: "use-network-policies", reimages: true,
@@ -111,9 +114,13 @@ var guides = map[Action]guide{
 		title: "Replace Open Service Mesh with the Istio add-on", page: "open-service-mesh-istio-migration-guidance",
 		note: "The two cannot run together, and the mesh policies must be rewritten.",
 	},
-	UpgradeMesh: {page: "istio-upgrade", note: "Each revision supports only some versions of Kubernetes, so plan the two upgrades together."},
+	UpgradeMesh: {page: "istio-upgrade", note: "Each Istio revision supports only some versions of Kubernetes."},
 	GatewayAPI: {
 		title: "Move ingress to the Gateway API", page: "app-routing-nginx-to-gateway-api-migration",
-		note: "Routes must be rewritten, and DNS moved to a new IP address. The application routing gateway cannot run beside the Istio add-on.",
+		note: "Routes must be rewritten, and DNS moved to a new IP address.",
+	},
+	IstioGateway: {
+		title: "Move ingress to the Istio add-on's gateway", page: "istio-gateway-api", after: []Action{Istio},
+		note: "Application routing's own gateway cannot run beside the Istio add-on. Routes must be rewritten, and DNS moved to a new IP address.",
 	},
 }

@@ -124,13 +124,13 @@ func addon(name string) func(*assessment) bool {
 
 func onNPM(a *assessment) bool { return a.Network().Engine == aks.NPM }
 
+func inOwnSubnet(p aks.Pool) bool { return p.Ref("vnetSubnetID") != "" }
+
 func inAvailabilitySet(p aks.Pool) bool { return p.Property("type").Is("AvailabilitySet") }
 
-// routesByNGINX passes over a cluster that has the add-on's gateway in the place of its controller.
 func routesByNGINX(a *assessment) bool {
 	routing := a.Property("ingressProfile.webAppRouting")
-	moved := routing.Get("nginx.defaultIngressControllerType").Is("None") && routing.Get("gatewayAPIImplementations.appRoutingIstio.mode").Is("Enabled")
-	return routing.Get("enabled").True() && !moved
+	return routing.Get("enabled").True() && !routing.Get("nginx.defaultIngressControllerType").Is("None")
 }
 
 func optsOutOfRotation(p aks.Pool) bool {
@@ -163,6 +163,10 @@ func (a *assessment) moveFor(action Action) *Move {
 		action = VMPools
 	case action == Cilium && slices.ContainsFunc(a.pools, aks.Pool.Windows):
 		action = Calico
+	case action == GatewayAPI && (a.Addon("openServiceMesh") || a.Property("serviceMeshProfile.mode").Is("Istio")):
+		action = IstioGateway
+	case action == Overlay && a.UserIdentity() == "" && slices.ContainsFunc(a.pools, inOwnSubnet):
+		a.moveFor(ManagedIdentity) // AKS detaches the route table only with a user-assigned identity.
 	}
 	return a.move(action, guides[action].title)
 }

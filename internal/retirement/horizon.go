@@ -7,10 +7,11 @@ import (
 )
 
 // Horizon returns the last day of a period that starts on a day. The period is a number of days,
-// weeks, months or years, as in 90d, 12w, 6m and 1y, or is that last day itself.
+// weeks, months or years, as in 90d, 12w, 6m and 1y, or is that last day itself. What has already
+// ended is within any horizon.
 func Horizon(period string, from time.Time) (last Date, ok bool) {
 	if day, err := time.Parse(time.DateOnly, period); err == nil {
-		return DateOf(day), true
+		return max(DateOf(day), DateOf(from)), true
 	}
 	unit := strings.TrimLeft(period, "0123456789")
 	n, err := strconv.Atoi(strings.TrimSuffix(period, unit))

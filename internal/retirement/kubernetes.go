@@ -50,9 +50,11 @@ func versionEnds(version string, date Date) *Notice {
 	}
 }
 
+func (a *assessment) onLTS() bool { return a.Property("supportPlan").Is("AKSLongTermSupport") }
+
 // end returns the notice of a release under the cluster's support plan.
 func (a *assessment) end(r release) *Notice {
-	if r.lts != nil && a.Property("supportPlan").Is("AKSLongTermSupport") {
+	if r.lts != nil && a.onLTS() {
 		return r.lts
 	}
 	return r.community
@@ -73,6 +75,7 @@ func (a *assessment) checkVersions() {
 	if own >= len(calendar) {
 		a.cannotTell(a.end(calendar[len(calendar)-1]).Date, "Kubernetes %s is newer than the release calendar in this akshift.", a.Version())
 	} else {
+		a.unsupported = a.end(calendar[own]).Date <= a.today
 		a.next = xslices.First(calendar[own+1:], func(r release) bool { return a.end(r).Date > a.today }).minor
 		a.use(a.end(calendar[own]), "", "", a.upgrade())
 	}
@@ -81,7 +84,7 @@ func (a *assessment) checkVersions() {
 		if !ok || trailing >= own || trailing >= len(calendar) {
 			continue
 		}
-		if own < len(calendar) && a.end(calendar[own]).Date <= a.today { // Out of support, it can be upgraded only as a whole.
+		if a.unsupported { // It can be upgraded only as a whole.
 			a.catchUp = a.upgrade()
 		} else {
 			a.catchUp = a.move(UpgradePools, "Upgrade the node pools to the version of the control plane")
@@ -92,15 +95,39 @@ func (a *assessment) checkVersions() {
 
 // upgrade returns the move to a supported version.
 func (a *assessment) upgrade() *Move {
-	if a.next == "" {
-		return a.move(Upgrade, "Upgrade Kubernetes to a later version")
+	target := "a later version"
+	if a.next != "" {
+		target = a.next + " or later"
 	}
-	return a.move(Upgrade, "Upgrade Kubernetes to "+a.next+" or later")
+	const offerLTS = " Long-term support (LTS, on the Premium tier) gives a version about a year more, and from 1.33 needs Ubuntu 24.04 first."
+	path := "Go one minor version at a time." + offerLTS
+	switch {
+	case a.unsupported && a.onLTS():
+		path = "Out of support, the cluster may skip versions, but only with all of its node pools at once."
+	case a.unsupported:
+		path = "Out of support, the cluster may skip to the oldest supported version, but only with all of its node pools at once." + offerLTS
+	case a.onLTS():
+		path = "From one LTS version to another, minor versions may be skipped."
+	}
+	m := a.move(Upgrade, "Upgrade Kubernetes to "+target)
+	m.Note = guides[Upgrade].note + " " + path
+	return m
+}
+
+// upgradePast returns the planned upgrade that first takes a node pool to a version or past it, or nil.
+func (a *assessment) upgradePast(version string, pool aks.Pool) *Move {
+	switch {
+	case aks.Older(pool.Version(), version) && !aks.Older(a.Version(), version):
+		return a.catchUp
+	case a.upgradeReaches(version):
+		return a.upgrade()
+	}
+	return nil
 }
 
 // upgradeReaches reports whether [assessment.upgrade] leads to a version, or past it.
 func (a *assessment) upgradeReaches(version string) bool {
-	return slices.ContainsFunc(a.moves, is(Upgrade)) && !aks.Older(a.next, version)
+	return slices.ContainsFunc(a.moves, func(m *Move) bool { return m.Action == Upgrade }) && !aks.Older(a.next, version)
 }
 
 // upgradeTo has the upgrade lead to a version at least.

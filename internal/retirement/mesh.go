@@ -40,7 +40,18 @@ func (a *assessment) checkMesh() {
 		case n >= firstRevision+len(revisions):
 			a.cannotTell(revisions[len(revisions)-1].Date, "The Istio revision %s is newer than the release calendar in this akshift.", revision)
 		default:
-			a.use(&revisions[n-firstRevision], "", "", a.move(UpgradeMesh, "Upgrade the Istio add-on to a supported revision"))
+			a.use(&revisions[n-firstRevision], "", "", a.meshUpgrade())
 		}
 	}
+}
+
+// meshUpgrade returns the move to a supported revision. None runs on an old version of Kubernetes.
+func (a *assessment) meshUpgrade() *Move {
+	if !a.unsupported {
+		return a.move(UpgradeMesh, "Upgrade the Istio add-on to a supported revision")
+	}
+	m := a.upgrade()
+	m.Title += ", in turns with the Istio add-on"
+	m.Note += " " + guides[UpgradeMesh].note
+	return m
 }

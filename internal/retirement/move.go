@@ -13,7 +13,8 @@ type Move struct {
 	Action Action `json:"action"`
 	Title  string `json:"title"`
 	// Pools is empty if the move is one of the whole cluster.
-	Pools    []string `json:"nodePools,omitempty"`
+	Pools []string `json:"nodePools,omitempty"`
+	// Resolves names features. It is empty if the move only prepares a later one.
 	Resolves []string `json:"resolves"`
 	// Due is the first date on which one of those ends, or "" if none has a date.
 	Due    Date   `json:"due,omitempty"`
@@ -51,13 +52,6 @@ func (a *assessment) move(action Action, title string) *Move {
 	return m
 }
 
-func is(action Action) func(*Move) bool { return func(m *Move) bool { return m.Action == action } }
-
-// all returns the cluster's moves of some actions, in the order of these.
-func (a *assessment) all(actions ...Action) []*Move {
-	return xslices.FlatMap(actions, func(action Action) []*Move { return xslices.Filter(a.moves, is(action)) })
-}
-
 func (m *Move) resolve(n *Notice, pool string, today Date) {
 	if !slices.Contains(m.Resolves, n.Feature) {
 		m.Resolves = append(m.Resolves, n.Feature)
@@ -85,9 +79,12 @@ func (m *Move) reaches(other *Move) bool {
 // orderedMoves returns the moves by due date, each preceded by what it needs.
 func (a *assessment) orderedMoves() []Move {
 	slices.SortStableFunc(a.moves, func(x, y *Move) int { return x.Due.Compare(y.Due) })
-	for _, m := range a.moves {
-		for _, first := range a.prerequisites(guides[m.Action]) {
-			m.follow(first)
+	// Where rules conflict, the earlier one wins.
+	for _, prerequisites := range []func(guide) []*Move{a.namedBy, a.versionFor, a.newNodesFor} {
+		for _, m := range a.moves {
+			for _, first := range prerequisites(guides[m.Action]) {
+				m.follow(first)
+			}
 		}
 	}
 	var order []*Move
@@ -107,12 +104,14 @@ func (a *assessment) orderedMoves() []Move {
 	return xslices.Map(order, func(m *Move) Move { return *m })
 }
 
-func (a *assessment) prerequisites(g guide) (first []*Move) {
-	if aks.Older(a.Version(), g.needs) {
-		first = a.all(Upgrade)
-	}
-	if g.reimages {
-		first = append(first, xslices.Filter(a.moves, func(m *Move) bool { return m.unblocks })...)
-	}
-	return append(first, a.all(g.after...)...)
+func (a *assessment) namedBy(g guide) []*Move {
+	return xslices.Filter(a.moves, func(m *Move) bool { return slices.Contains(g.after, m.Action) })
+}
+
+func (a *assessment) versionFor(g guide) []*Move {
+	return xslices.Filter(a.moves, func(m *Move) bool { return m.Action == Upgrade && aks.Older(a.Version(), g.needs) })
+}
+
+func (a *assessment) newNodesFor(g guide) []*Move {
+	return xslices.Filter(a.moves, func(m *Move) bool { return m.unblocks && g.reimages })
 }

@@ -28,10 +28,32 @@ func TestMovesInOrder(t *testing.T) {
 			merge(version("1.30.5"), lts, jammy),
 			[]string{"Upgrade Kubernetes to 1.32 or later", "Change the OS SKU to Ubuntu2404 (node pool system)"},
 		},
-		"Ubuntu 24.04 has no FIPS image": {merge(version("1.34.1"), jammy, fips), []string{upgrade35, "Change the OS SKU to AzureLinux3 (node pool system)"}},
+		"Ubuntu 24.04 has no FIPS image": {merge(version("1.34.1"), jammy, fips), []string{upgrade35, "Change the OS SKU to AzureLinux (node pool system)"}},
+		"AzureLinux3 blocks 1.37":        {image("AzureLinux3", "AKSAzureLinux-V3gen2"), []string{"Change the OS SKU from AzureLinux3 to AzureLinux (node pool system)", upgrade37}},
+		"LTS 1.33 needs Ubuntu 24.04": {
+			merge(version("1.32.1"), lts, jammy),
+			[]string{"Change the OS SKU to Ubuntu2404 (node pool system)", "Upgrade Kubernetes to 1.33 or later"},
+		},
+		"a trailing node pool gets its OS as it catches up": {
+			merge(text(pool+"orchestratorVersion", "1.34"), jammy),
+			[]string{"Upgrade the node pools to the version of the control plane (node pool system)", upgrade37},
+		},
+		"a second node pool needs a Standard load balancer": {
+			merge(size("NV6s_v3"), text("networkProfile.loadBalancerSku", "basic")),
+			[]string{"Move to a Standard load balancer", "Move off NVv3 VMs (node pool system)", upgrade37},
+		},
+		"a subnet of one's own needs a user-assigned identity": {
+			merge(kubenet, text(pool+"vnetSubnetID", "/subscriptions/s/resourceGroups/net/providers/Microsoft.Network/virtualNetworks/v/subnets/nodes")),
+			[]string{upgrade37, "Move to a user-assigned managed identity", "Move to Azure CNI Overlay"},
+		},
+		"the two gateways exclude each other": {
+			edits{"addonProfiles.openServiceMesh.enabled": "true", "ingressProfile.webAppRouting.enabled": "true"},
+			[]string{"Replace Open Service Mesh with the Istio add-on", "Move ingress to the Istio add-on's gateway", upgrade37},
+		},
+		"no supported Istio runs on an old Kubernetes": {merge(version("1.31.1"), mesh("Istio", "asm-1-24")), []string{upgrade35 + ", in turns with the Istio add-on"}},
 		"Windows 2019 blocks an upgrade that is due earlier": {
 			merge(version("1.31.1"), image("Windows2019", "AKSWindows-2019-containerd")),
-			[]string{"Move to a new node pool with Windows Server 2022 or 2025 (node pool system)", upgrade35},
+			[]string{"Move to a new node pool with Windows Server 2022 (node pool system)", upgrade35},
 		},
 		"Windows 2022 blocks 1.37": {
 			image("Windows2022", "AKSWindows-2022-containerd"),
@@ -79,8 +101,8 @@ func TestAnyMixOfFeaturesIsResolvedInALegalOrder(t *testing.T) {
 				t.Fatalf("%v on %s: %s comes after %s", mix, day, pair[0], pair[1])
 			}
 		}
-		if slices.ContainsFunc(outlook.Moves, func(m Move) bool { return len(m.Resolves) == 0 }) {
-			t.Fatalf("%v on %s: a move resolves nothing: %v", mix, day, outlook.Moves)
+		if n := len(outlook.Moves); n > 0 && len(outlook.Moves[n-1].Resolves) == 0 {
+			t.Fatalf("%v on %s: the last move neither resolves nor prepares anything: %v", mix, day, outlook.Moves)
 		}
 	}
 }

@@ -32,7 +32,7 @@ type Notice struct {
 	Feature string `json:"feature"`
 	// Date is when support ends. It is empty for a legacy feature whose end has not been announced.
 	Date Date `json:"date,omitempty"`
-	// Removal is when the feature stops working, if that is known.
+	// Removal is when Azure removes the node images or the machines, if that is known.
 	Removal Date `json:"removal,omitempty"`
 	// Effect says what happens to a cluster that still uses the feature.
 	Effect string `json:"effect"`
@@ -80,6 +80,8 @@ type Retirement struct {
 // String returns the feature, with the node pools.
 func (r Retirement) String() string { return withPoolNames(r.Feature, r.Pools) }
 
+func (r Retirement) doubt() string { return r.Feature + ": " + r.Caveat }
+
 // Unknown is a part of a cluster whose retirements could not be checked.
 type Unknown struct {
 	Reason string `json:"reason"`
@@ -98,19 +100,29 @@ type Outlook struct {
 	Moves []Move `json:"moves"`
 }
 
-// RetiresByDefault reports whether the cluster surely uses a feature on the list of a gate with no horizon.
-func (o Outlook) RetiresByDefault() bool {
-	return slices.ContainsFunc(o.Retirements, func(r Retirement) bool { return r.Notice.byDefault && r.Caveat == "" })
+// Within returns the features whose support ends by a horizon, and the reasons why there may be more.
+// With no horizon it returns those of a fixed list that the cluster surely uses.
+func (o Outlook) Within(horizon Date) (ending []Retirement, doubts []string) {
+	for _, r := range o.Retirements {
+		switch {
+		case horizon != "" && r.Date <= horizon, horizon == "" && r.Notice.byDefault && r.Caveat == "":
+			ending = append(ending, r)
+		case horizon == "" && r.Notice.byDefault:
+			doubts = append(doubts, r.doubt())
+		}
+	}
+	for _, u := range o.Unknown {
+		if u.SafeUntil == "" || u.SafeUntil < horizon {
+			doubts = append(doubts, u.Reason)
+		}
+	}
+	return ending, doubts
 }
 
-// RetiresBy reports whether the cluster uses a feature whose support ends on a day, or earlier.
-func (o Outlook) RetiresBy(day Date) bool {
-	return len(o.Retirements) > 0 && o.Retirements[0].Date <= day
-}
-
-// UnknownBy returns the parts of the cluster that may retire by a day, for all that is known.
-func (o Outlook) UnknownBy(day Date) []Unknown {
-	return xslices.Filter(o.Unknown, func(u Unknown) bool { return u.SafeUntil < day })
+// Doubts returns all that was inferred or could not be checked, as sentences.
+func (o Outlook) Doubts() []string {
+	inferred := xslices.Filter(o.Retirements, func(r Retirement) bool { return r.Caveat != "" })
+	return append(xslices.Map(o.Unknown, func(u Unknown) string { return u.Reason }), xslices.Map(inferred, Retirement.doubt)...)
 }
 
 // assessment is the work on one cluster.
@@ -124,6 +136,8 @@ type assessment struct {
 	moves   []*Move
 	// next is the oldest version of Kubernetes to upgrade to, or "" if the calendar has none.
 	next string
+	// unsupported is set if the control plane's version is out of support.
+	unsupported bool
 	// catchUp is the upgrade of the node pools that trail the control plane, if some do.
 	catchUp *Move
 }
@@ -136,7 +150,7 @@ func Of(c *aks.Cluster, today Date) Outlook {
 	a.checkSystems() // An upgrade may change them, so the versions go first.
 	a.checkSizes()
 	a.checkFeatures()
-	a.checkMesh()
+	a.checkMesh() // It may add to the upgrade, so it goes last.
 
 	slices.SortStableFunc(a.found, func(x, y Retirement) int { return x.Date.Compare(y.Date) })
 	return Outlook{
@@ -153,6 +167,10 @@ func (a *assessment) checkDocument() {
 	}
 	if a.Network().Mode == "" {
 		a.cannotTell("", "The cluster's document names no network plugin that akshift knows.")
+	}
+	if routing := a.Property("ingressProfile.webAppRouting"); routing.Get("enabled").True() && !routesByNGINX(a) &&
+		!routing.Get("gatewayAPIImplementations.appRoutingIstio.mode").Is("Enabled") {
+		a.cannotTell("", "Application routing has no default NGINX controller. akshift did not check for others, whose patches end on 2026-11-30.")
 	}
 	if a.AutoProvisions() {
 		a.cannotTell("", "Node auto-provisioning is on. Its nodes are in no node pool, so their OS and VM sizes were not checked.")

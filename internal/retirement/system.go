@@ -22,16 +22,29 @@ type system struct {
 
 // successor is a system to move to, with the version of Kubernetes that it needs.
 type successor struct {
-	action       Action
-	title, needs string
+	action             Action
+	title, needs, note string
 }
 
 var (
-	ubuntu2404     = successor{ChangeOS, "Change the OS SKU to Ubuntu2404", "1.32"}
-	azureLinux3    = successor{ChangeOS, "Change the OS SKU to AzureLinux3", "1.28"}
-	containerLinux = successor{ChangeOS, "Change the OS SKU to AzureContainerLinux", "1.34"}
-	newerWindows   = successor{ReplacePool, "Move to a new node pool with Windows Server 2022 or 2025", ""}
-	windows2025    = successor{ReplacePool, "Move to a new node pool with Windows Server 2025", "1.32"}
+	ubuntu2404     = successor{ChangeOS, "Change the OS SKU to Ubuntu2404", "1.32", "Test the workloads with containerd 2, which it brings."}
+	azureLinux3    = successor{ChangeOS, "Change the OS SKU to AzureLinux3", "1.28", "Change it back to AzureLinux before Kubernetes 1.37."}
+	azureLinuxFIPS = successor{ChangeOS, "Change the OS SKU to AzureLinux", "1.32", "This is another distribution, chosen because Ubuntu 24.04 has no FIPS image."}
+	containerLinux = successor{ChangeOS, "Change the OS SKU to AzureContainerLinux", "1.34", "It needs secure boot and vTPM."}
+	windows2022    = successor{
+		ReplacePool, "Move to a new node pool with Windows Server 2022", "",
+		"Windows Server 2025 needs Kubernetes 1.32, and 2022 runs up to 1.36, so plan a second move in between.",
+	}
+	windows2025 = successor{
+		ReplacePool, "Move to a new node pool with Windows Server 2025", "1.32",
+		"It needs FIPS turned on. AKS documents Calico only for Windows Server 2019 and 2022.",
+	}
+)
+
+// Node pools with these images or SKUs run a system whose end has not been announced.
+var (
+	currentImages = []string{"AKSUbuntu-2404", "AKSAzureLinux-V3", "AKSWindows-2025"}
+	currentSKUs   = []string{"Ubuntu2404", "AzureLinux3", "AzureContainerLinux", "Windows2025"}
 )
 
 func imageEnds(feature string, date, removal Date, page string, byDefault bool) Notice {
@@ -58,10 +71,14 @@ var (
 		Notice: imageEnds("Azure Linux 2.0", "2025-11-30", "2026-03-31", "", true),
 		images: []string{"AKSAzureLinux-V2", "AKSCBLMariner-V2"}, replacedAt: "1.32", successor: azureLinux3,
 	}
+	server2022 = &system{
+		Notice: imageEnds("Windows Server 2022", "2028-06-30", "2029-06-30", aksDocs+"upgrade-windows-os", true),
+		images: []string{"AKSWindows-2022"}, skus: []string{"Windows2022"}, refusedAt: "1.37", successor: windows2025,
+	}
 )
 
 var systems = []*system{
-	ubuntu1804, ubuntu2004, ubuntu2204, azureLinux2,
+	ubuntu1804, ubuntu2004, ubuntu2204, azureLinux2, server2022,
 	{
 		Notice: imageEnds("Flatcar", "2026-06-08", "2026-09-08", aksDocs+"flatcar-container-linux-for-aks", true),
 		images: []string{"AKSFlatcar"}, skus: []string{"Flatcar"}, successor: containerLinux,
@@ -72,15 +89,11 @@ var systems = []*system{
 	},
 	{
 		Notice: imageEnds("Windows Server 2019", "2026-03-01", "2027-04-01", aksDocs+"upgrade-windows-os", true),
-		images: []string{"AKSWindows-2019"}, skus: []string{"Windows2019"}, refusedAt: "1.33", successor: newerWindows,
+		images: []string{"AKSWindows-2019"}, skus: []string{"Windows2019"}, refusedAt: "1.33", successor: windows2025,
 	},
 	{
 		Notice: imageEnds("Windows Annual Channel", "2026-05-15", "2027-05-15", aksDocs+"windows-annual-channel", true),
-		images: []string{"AKSWindows-23H2"}, skus: []string{"WindowsAnnual"}, successor: newerWindows,
-	},
-	{
-		Notice: imageEnds("Windows Server 2022", "2028-06-30", "2029-06-30", aksDocs+"upgrade-windows-os", true),
-		images: []string{"AKSWindows-2022"}, skus: []string{"Windows2022"}, refusedAt: "1.37", successor: windows2025,
+		images: []string{"AKSWindows-23H2"}, skus: []string{"WindowsAnnual"}, successor: windows2025,
 	},
 }
 
@@ -88,6 +101,10 @@ func (a *assessment) checkSystems() {
 	for _, pool := range a.pools {
 		if s, caveat := a.systemOf(pool); s != nil {
 			a.use(&s.Notice, pool.Name(), caveat, a.leave(s, pool))
+		} else if pool.Property("osSKU").Is("AzureLinux3") && a.upgradeReaches("1.37") {
+			unpin := a.move(ChangeOS, "Change the OS SKU from AzureLinux3 to AzureLinux")
+			unpin.Note, unpin.Pools = "AzureLinux3 cannot be upgraded to Kubernetes 1.37.", withPool(unpin.Pools, pool.Name())
+			a.upgrade().follow(unpin)
 		}
 	}
 }
@@ -101,7 +118,11 @@ func (a *assessment) systemOf(pool aks.Pool) (_ *system, caveat string) {
 			return s, ""
 		}
 	}
-	if image != "" || sku.Is("Ubuntu2404", "AzureLinux3", "AzureContainerLinux", "Windows2025") {
+	if slices.ContainsFunc(currentImages, starts) || sku.Is(currentSKUs...) {
+		return nil, ""
+	}
+	if image != "" {
+		a.cannotTell("", "Node pool %s has a node image that akshift does not know: %s.", pool.Name(), image)
 		return nil, ""
 	}
 	s, known := defaultSystem(pool, cmp.Or(pool.Version(), a.Version()))
@@ -135,11 +156,16 @@ func (a *assessment) leave(s *system, pool aks.Pool) *Move {
 	next, pinned := s.successor, pool.Windows() || pool.Property("osSKU").Is(s.skus...)
 	switch {
 	case next == ubuntu2404 && pool.Property("enableFIPS").True():
-		next = azureLinux3 // Ubuntu 24.04 has no FIPS image.
-	case !pinned && s.replacedAt != "" && a.upgradeReaches(s.replacedAt) && a.upgrade().Due <= max(s.Date, a.today):
-		return a.upgrade() // It comes in time, and saves a reimage.
+		next = azureLinuxFIPS
+	case next == windows2025 && s != server2022 && aks.Older(a.Version(), next.needs):
+		next = windows2022
+	case !pinned && s.replacedAt != "":
+		if upgrade := a.upgradePast(s.replacedAt, pool); upgrade != nil && upgrade.Due <= max(s.Date, a.today) {
+			return upgrade // It comes in time, and saves a reimage.
+		}
 	}
 	m := a.move(next.action, next.title)
+	m.Note = guides[next.action].note + " " + next.note
 	switch {
 	case pinned && s.refusedAt != "" && a.upgradeReaches(s.refusedAt):
 		a.upgrade().follow(m)
@@ -148,6 +174,8 @@ func (a *assessment) leave(s *system, pool aks.Pool) *Move {
 		m.follow(a.upgrade())
 	case aks.Older(pool.Version(), next.needs) && a.catchUp != nil:
 		m.follow(a.catchUp)
+	case next == ubuntu2404 && a.onLTS() && a.upgradeReaches("1.33"): // From there on, LTS needs it.
+		a.upgrade().follow(m)
 	}
 	return m
 }

@@ -4,7 +4,7 @@
 /**
  * A column's class says from what width of screen on it is shown. An opened cluster has all the facts.
  * @typedef {{key: string, title: string, className: string, text: (c: Cluster) => string | number,
- *   rank?: (c: Cluster) => string | number, colour?: (c: Cluster) => string}} Column
+ *   rank?: (c: Cluster) => string | number, colour?: (c: Cluster) => string, note?: (c: Cluster) => string}} Column
  */
 
 /** @type {Column[]} */
@@ -14,7 +14,8 @@ const columns = [
   { key: "blockers", title: "Blockers", className: "short medium", text: (c) => c.blockers.join("\n") },
   {
     key: "deadline", title: "First deadline", className: "short", text: (c) => c.retirements[0]?.date || "",
-    rank: (c) => c.retirements[0]?.date || "9999", colour: (c) => (isPast(c.retirements[0]?.date) ? "blocked" : ""),
+    rank: (c) => c.retirements[0]?.date || "9999", colour: (c) => (outOfSupport(c) ? "blocked" : ""),
+    note: (c) => [c.retirements[0]?.feature, c.retirementsUnchecked.length && "not fully checked"].filter(Boolean).join("; "),
   },
   { key: "network", title: "Network", className: "short wide", text: (c) => c.network.mode },
   { key: "policy", title: "Policy", className: "short wide", text: (c) => c.network.engine },
@@ -60,7 +61,8 @@ function rows(c, opened) {
     else row.nextElementSibling?.remove();
   });
   opener.setAttribute("aria-expanded", String(opened));
-  const cells = columns.slice(1).map((column) => element("td", `${column.className} ${column.colour?.(c) || ""}`, String(column.text(c))));
+  const cells = columns.slice(1).map((column) =>
+    element("td", `${column.className} ${column.colour?.(c) || ""}`, String(column.text(c)), column.note ? element("div", "faint", column.note(c)) : ""));
   const row = element("tr", "", Object.assign(element("th", "", opener, element("div", "faint", c.resourceGroup)), { scope: "row" }), ...cells);
   return opened ? [row, detailRow(c)] : [row];
 }

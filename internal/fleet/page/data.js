@@ -36,6 +36,15 @@ const featuresOf = (c) => [...c.retirements, ...c.legacyFeatures];
 /** @type {(date: string | undefined) => boolean} */
 const isPast = (date) => date !== undefined && date <= today;
 
+/**
+ * Returns the findings that would count against a cluster, had they not been accepted.
+ * @type {(c: Cluster) => Finding[]}
+ */
+const overridden = (c) => c.findings.filter((f) => f.accepted && ["blocker", "unchecked"].includes(f.severity));
+
+/** @type {(c: Cluster) => boolean} */
+const outOfSupport = (c) => isPast(c.retirements[0]?.date);
+
 /** @type {(n: number) => string} */
 const number = (n) => n.toLocaleString("en");
 

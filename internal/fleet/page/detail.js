@@ -62,8 +62,8 @@ function migration(c) {
   if (!c.command) return [];
   const parts = [element("p", "", beforeCommand[c.verdict], " It changes nothing until you add ", element("code", "", "--apply"), "."), command(c.command)];
   if (c.steps.length) parts.push(element("ol", "", ...c.steps.map(stepItem)));
-  if (c.steps.length && c.verdict === "ready") {
-    const caution = element("p", "", `These run no check and wait for no health gate. The cluster was ready on ${today}, and may have changed since.`);
+  if (c.steps.length && c.verdict === "ready" && !overridden(c).length) {
+    const caution = element("p", "", "These run no check and wait for no health gate. The cluster may have changed since it was read.");
     parts.push(disclosure("The same steps with the Azure CLI", caution, ...c.steps.map((step) => command(step.command))));
   }
   return parts;
@@ -78,7 +78,7 @@ const sourceLink = (url) => Object.assign(element("a", "", "Source"), { href: ur
 /** @type {(r: Retirement) => HTMLElement} */
 function retirementItem(r) {
   const { removal, effect, source } = /** @type {Deadline} */ (deadlines.get(r.feature));
-  const stops = removal ? `${isPast(removal) ? "Stopped" : "Stops"} working on ${removal}.` : "";
+  const stops = removal ? `Removal from Azure: ${removal}.` : "";
   return element("li", "dated", element("time", isPast(r.date) ? "blocked" : "", r.date || "no date"), element("span", "",
     withPools(r.feature, r.nodePools), isPast(r.date) ? ", already out of support. " : ". ",
     element("span", "faint", [r.date && !isPast(r.date) ? "From that date:" : "", effect, stops, r.caveat, ""].join(" ")), sourceLink(source)));
@@ -86,7 +86,7 @@ function retirementItem(r) {
 
 /** @type {(m: Move) => HTMLElement} */
 const moveItem = (m) => element("li", "", withPools(m.title, m.nodePools) + ". ",
-  element("span", "faint", `Resolves ${m.resolves.join(", ")}. `, ...withCode(m.note), " "), sourceLink(m.source));
+  element("span", "faint", m.resolves.length ? `Resolves ${m.resolves.join(", ")}. ` : "A later move needs this. ", ...withCode(m.note), " "), sourceLink(m.source));
 
 /** @type {(prefix: string) => [number, number]} */
 function bounds(prefix) {
@@ -134,15 +134,16 @@ const clusterFacts = (c) => element("dl", "facts", ...factItems([
 function detail(c) {
   /** @type {(severity: string) => Finding[]} */
   const open = (severity) => c.findings.filter((f) => f.severity === severity && !f.accepted);
-  const [blockers, unchecked] = [open("blocker"), open("unchecked")];
+  const [blockers, unchecked, accepted] = [open("blocker"), open("unchecked"), overridden(c)];
   /** @type {(tag: string, className: string, items: HTMLElement[]) => HTMLElement[]} */
   const list = (tag, className, items) => (items.length ? [element(tag, className, ...items)] : []);
   /** @type {[title: string, content: HTMLElement[]][]} */
   const sections = [
     ["Blockers", blockers.map(findingItem)],
+    ["Overridden with --accept", accepted.map(findingItem)],
     ["Network migration", migration(c)],
     ["Checks that could not run", unchecked.map(findingItem)],
-    ["Other findings", c.findings.filter((f) => !blockers.includes(f) && !unchecked.includes(f)).map(findingItem)],
+    ["Other findings", c.findings.filter((f) => ![...blockers, ...unchecked, ...accepted].includes(f)).map(findingItem)],
     ["What loses support, and when", [
       ...list("ul", "retirements", featuresOf(c).map(retirementItem)),
       ...c.retirementsUnchecked.map((u) => element("p", "", element("strong", "unchecked", "unchecked "), u.reason)),

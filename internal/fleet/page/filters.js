@@ -29,7 +29,10 @@ function makeFilters() {
   $("#tags").append(...tags.sort(collator.compare).map((tag) => new Option("", tag)));
   // A name takes one entry of the history, and not one for each key.
   control("name").addEventListener("input", () => setFilter("name", control("name").value, currentView().has("name") && control("name").value !== ""));
-  control("tag").addEventListener("change", addTypedTag);
+  // Leaving the field for a button must not redraw the page before the click lands.
+  let pressed = false;
+  for (const type of ["pointerdown", "pointerup"]) addEventListener(type, () => (pressed = type === "pointerdown"));
+  control("tag").addEventListener("change", () => (pressed ? addEventListener("click", addTypedTag, { once: true }) : addTypedTag()));
   control("tag").addEventListener("keydown", (event) => event.key === "Enter" && addTypedTag());
   $("#filters").addEventListener("submit", (event) => event.preventDefault());
 }

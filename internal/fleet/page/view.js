@@ -8,12 +8,19 @@
  * @typedef {[key: string, value: string]} Filter
  */
 
+/** @type {(c: Cluster) => string[]} */
+function supportOf(c) {
+  const states = [...(outOfSupport(c) ? ["out of support"] : []), ...(c.retirementsUnchecked.length ? ["not fully checked"] : [])];
+  return states.length ? states : ["supported"];
+}
+
 /** @type {Facet[]} */
 const facets = [
   { key: "tag", label: "Tag", values: (c) => [...tagsOf(c), ...Object.entries(c.tags).flat()] },
   { key: "verdict", label: "Verdict", values: (c) => [c.verdict] },
   { key: "blocker", label: "Blocker", values: (c) => c.blockers },
   { key: "retirement", label: "Retirement", values: (c) => featuresOf(c).map((r) => r.feature) },
+  { key: "support", label: "Support", values: supportOf },
   { key: "subscription", label: "Subscription", values: (c) => [c.subscription] },
   { key: "location", label: "Location", values: (c) => [c.location] },
   { key: "network", label: "Network", values: (c) => [c.network.mode] },
