@@ -102,7 +102,7 @@ func TestTheSummaryAddsUp(t *testing.T) {
 
 func members(n, sharing int) (all []*Member) {
 	for _, c := range testenv.Fleet(n, 1, sharing) {
-		all = append(all, &Member{ID: c.ID(), Selected: Selected{Cluster: c}})
+		all = append(all, &Member{ID: c.ID(), Selected: Selected{Cluster: c}, routing: routingOf(c)})
 	}
 	return all
 }
@@ -126,7 +126,8 @@ func TestAClusterWhoseRouteTableIsUnknownRunsAlone(t *testing.T) {
 	if all[0].shares(all[1]) {
 		t.Fatal("they have a network each")
 	}
-	if all[0].Related = nil; !all[0].shares(all[1]) || !all[1].shares(all[0]) {
+	all[0].Related = nil
+	if all[0].routing = routingOf(all[0].Cluster); !all[0].shares(all[1]) || !all[1].shares(all[0]) {
 		t.Error("a subnet that was not read is taken to have no route table")
 	}
 }

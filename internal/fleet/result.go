@@ -38,6 +38,8 @@ type Member struct {
 	codeOnly bool
 	// location is that of its code. It is zero if there is none.
 	location codemap.Location
+	// routing is set as its wave starts.
+	routing routing
 }
 
 // Result is the JSON of migrate for several clusters.

@@ -5,8 +5,10 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"unique"
 
 	"github.com/akshift/akshift/internal/aks"
+	"github.com/akshift/akshift/internal/xslices"
 )
 
 // shares reports whether two clusters must not run together.
@@ -15,24 +17,39 @@ func (m *Member) shares(other *Member) bool { return m.sharesRouting(other) || m
 // sharesRouting reports whether two clusters may use one subnet or route table. AKS rewrites that
 // table as nodes come and go, and takes it off the subnet at the end.
 func (m *Member) sharesRouting(other *Member) bool {
-	ours, oursKnown := m.routing()
-	theirs, theirsKnown := other.routing()
-	return !oursKnown || !theirsKnown || slices.ContainsFunc(ours, func(id aks.ID) bool { return slices.ContainsFunc(theirs, id.Equal) })
+	ours, theirs := m.routing, other.routing
+	return ours.unknown || theirs.unknown || slices.ContainsFunc(ours.ids, func(id unique.Handle[string]) bool { return slices.Contains(theirs.ids, id) })
 }
 
-// routing returns the subnets of the nodes with their route tables, if all were read.
-func (m *Member) routing() (ids []aks.ID, known bool) {
-	ids = m.NodeSubnetIDs()
-	for _, id := range ids {
-		subnet, read := m.Find(id)
+// routing is the subnets of a cluster's nodes with their route tables, unless one was not read.
+type routing struct {
+	ids     []unique.Handle[string]
+	unknown bool
+}
+
+func routingOf(c *aks.Cluster) (r routing) {
+	for _, id := range c.NodeSubnetIDs() {
+		subnet, read := c.Find(id)
 		if !read {
-			return nil, false
+			return routing{unknown: true}
 		}
+		r.ids = append(r.ids, unique.Make(id.Key()))
 		if table := subnet.Ref("routeTable.id"); table != "" {
-			ids = append(ids, table)
+			r.ids = append(r.ids, unique.Make(table.Key()))
 		}
 	}
-	return ids, true
+	return r
+}
+
+// network returns a key that two members have in common only if they share routing.
+func (m *Member) network() unique.Handle[string] {
+	switch ids := m.routing.ids; {
+	case m.routing.unknown:
+		return unique.Make("")
+	case len(ids) > 0:
+		return ids[len(ids)-1]
+	}
+	return unique.Make(m.ID.Key())
 }
 
 // wave is clusters that may run side by side.
@@ -58,7 +75,11 @@ func arrange(members []*Member, tag string, values []string) []wave {
 	for _, name := range append(slices.Clip(values), Others) {
 		waves = append(waves, wave{name: name})
 	}
-	bySize := func(a, b *Member) int { return cmp.Or(a.Nodes()-b.Nodes(), cmp.Compare(a.ID.Key(), b.ID.Key())) }
+	nodes, keys := map[*Member]int{}, map[*Member]string{}
+	for _, m := range members {
+		nodes[m], keys[m] = m.Nodes(), m.ID.Key()
+	}
+	bySize := func(a, b *Member) int { return cmp.Or(nodes[a]-nodes[b], cmp.Compare(keys[a], keys[b])) }
 	for _, m := range slices.SortedFunc(slices.Values(members), bySize) {
 		value, _ := Tag(m.Resource, tag)
 		at := len(waves) - 1
@@ -86,14 +107,22 @@ func dispatch(ctx context.Context, waves []wave, parallel int, work func(*Member
 	results, going := make(chan result), true
 	for _, w := range waves {
 		waiting, running := slices.Clone(w.members), []*Member(nil)
+		// queued counts the waiting clusters by network, which spares a search when all wait for those that run.
+		queued := map[unique.Handle[string]]int{}
+		for _, m := range waiting {
+			m.routing = routingOf(m.Cluster)
+			queued[m.network()]++
+		}
 		for {
 			next := -1
-			if going && ctx.Err() == nil && len(running) < parallel {
+			blocked := xslices.Sum(running, func(m *Member) int { return queued[m.network()] })
+			if going && ctx.Err() == nil && len(running) < parallel && blocked < len(waiting) {
 				next = slices.IndexFunc(waiting, func(m *Member) bool { return !slices.ContainsFunc(running, m.shares) })
 			}
 			if next >= 0 {
 				m := waiting[next]
 				waiting, running = slices.Delete(waiting, next, next+1), append(running, m)
+				queued[m.network()]--
 				go func() { results <- result{m, work(m)} }()
 				continue
 			}

@@ -60,6 +60,10 @@ func (r *Record) Compare(now *Record, c *aks.Cluster) (result Comparison) {
 	for _, item := range now.Items {
 		current[item.Key()] = item
 	}
+	pools := map[string]aks.Pool{}
+	for _, pool := range c.Pools() {
+		pools[pool.Name()] = pool
+	}
 	emptied := slices.ContainsFunc(r.Items, current.emptied)
 	for _, was := range xslices.Filter(r.Items, func(i Item) bool { return now.Knows(i.Kind) }) {
 		is := current[was.Key()]
@@ -67,7 +71,7 @@ func (r *Record) Compare(now *Record, c *aks.Cluster) (result Comparison) {
 		var needed int
 		switch was.Kind {
 		case Pool:
-			needed = min(was.Ready, poolSize(c, is))
+			needed = min(was.Ready, poolSize(pools, is))
 		case Service:
 			needed = current.endpointsNeeded(was)
 		default:
@@ -117,8 +121,8 @@ func podsNeeded(was, is Item, poolEmptied bool) int {
 
 // poolSize returns how many nodes a pool is meant to have. Only of a pool that keeps its size can
 // Azure tell that a node is missing altogether.
-func poolSize(c *aks.Cluster, nodes Item) int {
-	pool, known := xslices.Find(c.Pools(), func(p aks.Pool) bool { return p.Name() == nodes.Name })
+func poolSize(pools map[string]aks.Pool, nodes Item) int {
+	pool, known := pools[nodes.Name]
 	switch {
 	case !known:
 		return nodes.Desired

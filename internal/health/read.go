@@ -97,15 +97,24 @@ var workloads = []struct {
 type reader struct {
 	Record
 	client *kube.Client
-	// templates holds, by namespace and key, the labels that each workload gives its pods.
-	templates map[string]map[string]labels.Set
+	// templates holds the workloads that give their pods each label.
+	templates map[label][]template
 	// jobPods says, by namespace and name, which pods belong to a Job.
 	jobPods map[string]map[string]bool
 }
 
+// label is one in a namespace.
+type label struct{ namespace, key, value string }
+
+// template is the key of a workload, and the labels that it gives its pods.
+type template struct {
+	workload string
+	labels   labels.Set
+}
+
 // Read returns the health of a cluster. A kind that cannot be read is recorded so, and the rest goes on.
 func Read(ctx context.Context, client *kube.Client) *Record {
-	r := reader{client: client, templates: map[string]map[string]labels.Set{}, jobPods: map[string]map[string]bool{}}
+	r := reader{client: client, templates: map[label][]template{}, jobPods: map[string]map[string]bool{}}
 	r.Record = Record{Taken: time.Now().UTC(), Items: []Item{}, Unread: map[Kind]string{}}
 	r.readWorkloads(ctx)
 	r.readServices(ctx)
@@ -132,10 +141,11 @@ func (r *reader) readWorkloads(ctx context.Context) {
 				item.Generation = o.Get("metadata.generation").Int()
 			}
 			r.Items = append(r.Items, item)
-			if r.templates[o.Namespace()] == nil {
-				r.templates[o.Namespace()] = map[string]labels.Set{}
+			t := template{item.Key(), labelSet(o.Get("spec.template.metadata.labels"))}
+			for key, value := range t.labels {
+				at := label{o.Namespace(), key, value}
+				r.templates[at] = append(r.templates[at], t)
 			}
-			r.templates[o.Namespace()][item.Key()] = labelSet(o.Get("spec.template.metadata.labels"))
 		}
 	}
 }
@@ -183,10 +193,20 @@ func (r *reader) allOfJobs(ctx context.Context, namespace string, endpoints []js
 
 // selected returns the keys of the workloads whose pods have these labels.
 func (r *reader) selected(namespace string, set labels.Set) (keys []string) {
+	var fewest []template
+	for key, value := range set {
+		with := r.templates[label{namespace, key, value}]
+		if len(with) == 0 {
+			return nil
+		}
+		if fewest == nil || len(with) < len(fewest) {
+			fewest = with
+		}
+	}
 	selector := labels.SelectorFromValidatedSet(set)
-	for key, template := range r.templates[namespace] {
-		if len(set) > 0 && selector.Matches(template) {
-			keys = append(keys, key)
+	for _, t := range fewest {
+		if selector.Matches(t.labels) {
+			keys = append(keys, t.workload)
 		}
 	}
 	slices.Sort(keys)

@@ -3,11 +3,11 @@ package kube
 import (
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/akshift/akshift/internal/xslices"
 )
@@ -44,6 +44,8 @@ func (h Holdout) String() string {
 	return fmt.Sprintf("the drain of %s is stuck: the budget %s does not let the pod %s go", h.Node, h.Budget, h.Pod)
 }
 
+func nodeOf(pod Object) string { return pod.Get("spec.nodeName").Text() }
+
 // Holdouts returns the pods that cannot be evicted from these nodes.
 func (c *Client) Holdouts(ctx context.Context, nodes []string) ([]Holdout, error) {
 	budgets, err := c.List(ctx, Budget, "")
@@ -51,6 +53,7 @@ func (c *Client) Holdouts(ctx context.Context, nodes []string) ([]Holdout, error
 		return nil, err
 	}
 	var holdouts []Holdout
+	draining, podsIn := sets.New(nodes...), map[string][]Object{}
 	for _, budget := range xslices.Filter(budgets, tight) {
 		var spelled metav1.LabelSelector
 		if err := budget.Get("spec.selector").Into(&spelled); err != nil {
@@ -60,15 +63,17 @@ func (c *Client) Holdouts(ctx context.Context, nodes []string) ([]Holdout, error
 		if err != nil {
 			return nil, err
 		}
-		pods, err := c.List(ctx, Pod, budget.Namespace())
-		if err != nil {
-			return nil, err
+		namespace := budget.Namespace()
+		if podsIn[namespace] == nil {
+			pods, err := c.List(ctx, Pod, namespace)
+			if err != nil {
+				return nil, err
+			}
+			podsIn[namespace] = xslices.Filter(pods, func(pod Object) bool { return draining.Has(nodeOf(pod)) })
 		}
-		for _, pod := range pods {
-			var set labels.Set
-			node := pod.Get("spec.nodeName").Text()
-			if pod.Get("metadata.labels").Into(&set) == nil && selector.Matches(set) && slices.Contains(nodes, node) {
-				holdouts = append(holdouts, Holdout{node, pod.Key(), budget.Key()})
+		for _, pod := range podsIn[namespace] {
+			if selector.Matches(labels.Set(Texts(pod.Get("metadata.labels")))) {
+				holdouts = append(holdouts, Holdout{nodeOf(pod), pod.Key(), budget.Key()})
 			}
 		}
 	}

@@ -85,9 +85,11 @@ func (w firewall) denials(senders, receivers, pods hosts, ranges []string) (foun
 	// Pairs of ranges are tried only until each rule that denies anything has one to name.
 	denying := slices.Concat(w.Denials(senders.set, receivers.set), w.Denials(senders.set, pods.set))
 	expected := len(xslices.UniqueBy(denying, func(d network.Denial) string { return d.Rule }))
-	destinations := slices.Concat(receivers.ranges, pods.ranges)
 	for _, from := range senders.ranges {
-		for _, to := range destinations {
+		if len(found) == expected {
+			break
+		}
+		for _, to := range slices.Concat(receivers.ranges, pods.ranges) {
 			if len(found) < expected {
 				report(from, to)
 			}

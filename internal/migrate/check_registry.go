@@ -4,8 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
+
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/akshift/akshift/internal/aks"
 	"github.com/akshift/akshift/internal/azure"
@@ -131,7 +132,7 @@ func (m *migration) registriesInUse(ctx context.Context) (needs []aks.Grant, _ e
 	var names []string
 	for _, pod := range pods {
 		for _, image := range append(pod.Get("spec.containers").Pluck("image"), pod.Get("spec.initContainers").Pluck("image")...) {
-			if match := azureRegistry.FindStringSubmatch(strings.ToLower(image)); match != nil && !slices.Contains(names, match[1]) {
+			if match := azureRegistry.FindStringSubmatch(strings.ToLower(image)); match != nil {
 				names = append(names, match[1])
 			}
 		}
@@ -139,20 +140,21 @@ func (m *migration) registriesInUse(ctx context.Context) (needs []aks.Grant, _ e
 	if len(names) == 0 {
 		return nil, nil
 	}
+	missing := sets.New(names...)
 	// A subscription that cannot be read matters only if a registry is left over.
 	others, _ := m.Azure.VisibleSubscriptions(ctx)
 	for _, subscription := range xslices.Unique(append([]string{m.cluster.ID().Subscription()}, others...)) {
 		registries, _ := m.Azure.List(ctx, aks.SubscriptionID(subscription), aks.KindRegistry)
 		for _, registry := range registries {
-			if at := slices.Index(names, strings.ToLower(registry.Name())); at >= 0 {
-				names, needs = slices.Delete(names, at, at+1), append(needs, aks.Grant{On: registry.ID(), Role: pullRole(registry)})
+			if name := strings.ToLower(registry.Name()); missing.Has(name) {
+				missing, needs = missing.Delete(name), append(needs, aks.Grant{On: registry.ID(), Role: pullRole(registry)})
 			}
 		}
-		if len(names) == 0 {
+		if len(missing) == 0 {
 			return needs, nil
 		}
 	}
-	return needs, fmt.Errorf("no subscription that the login can read has these registries: %s", some(names))
+	return needs, fmt.Errorf("no subscription that the login can read has these registries: %s", some(sets.List(missing)))
 }
 
 func pullRole(registry aks.Resource) string {
@@ -185,9 +187,14 @@ func (m *migration) applicationRoles(ctx context.Context, inUse []aks.Grant) ([]
 	roles = xslices.Filter(roles, func(r azure.Role) bool {
 		return registryRoles[r.Role] != "" && r.On.Valid() && !r.Personal && !managed[r.Principal]
 	})
-	pullers := map[string]bool{}
+	pullers, scopes := map[string]bool{}, map[string]bool{}
+	for _, g := range inUse {
+		for id := g.On; id != ""; id = id.Parent() {
+			scopes[id.Key()] = true
+		}
+	}
 	for _, r := range roles {
-		if slices.ContainsFunc(inUse, func(g aks.Grant) bool { return g.On.Within(r.On) }) {
+		if scopes[r.On.Key()] {
 			pullers[r.Principal] = true
 		}
 	}

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/akshift/akshift/internal/aks"
 	"github.com/akshift/akshift/internal/azure"
 	"github.com/akshift/akshift/internal/finding"
@@ -136,7 +138,7 @@ var errMoved = errors.New("the cluster has changed since it was checked")
 // unmoved reports whether the document that is about to be sent is the one that was checked. The
 // eTag alone does not tell: a pool or a tag can come under the same one.
 func unmoved(checked, live *aks.Cluster) bool {
-	names := xslices.Map(checked.Pools(), aks.Pool.Name)
-	added := slices.ContainsFunc(live.Pools(), func(p aks.Pool) bool { return !slices.Contains(names, p.Name()) })
+	names := sets.New(xslices.Map(checked.Pools(), aks.Pool.Name)...)
+	added := slices.ContainsFunc(live.Pools(), func(p aks.Pool) bool { return !names.Has(p.Name()) })
 	return checked.Doc.Get("eTag").Equal(live.Doc.Get("eTag")) && !added && len(changedHands(checked, live)) == 0
 }

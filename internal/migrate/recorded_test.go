@@ -21,7 +21,7 @@ type roundTripper func(*http.Request) (*http.Response, error)
 func (f roundTripper) RoundTrip(req *http.Request) (*http.Response, error) { return f(req) }
 
 // connect logs in to a twin. Requests for resources go through intercept.
-func connect(t *testing.T, server *twin.Server, intercept roundTripper) *azure.Client {
+func connect(t testing.TB, server *twin.Server, intercept roundTripper) *azure.Client {
 	t.Helper()
 	transport := roundTripper(func(req *http.Request) (*http.Response, error) {
 		if strings.HasPrefix(req.URL.Path, "/subscriptions/") {
@@ -36,7 +36,7 @@ func connect(t *testing.T, server *twin.Server, intercept roundTripper) *azure.C
 	return client
 }
 
-func serve(t *testing.T) *twin.Server {
+func serve(t testing.TB) *twin.Server {
 	t.Helper()
 	server, err := twin.Start()
 	if err != nil {

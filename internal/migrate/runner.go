@@ -198,10 +198,13 @@ func (r *Runner) display(shown aks.Changes) error {
 // sideEffects reports settings outside the step's own that had a value and now
 // have another.
 func sideEffects(step Step, before, after *aks.Cluster) finding.List {
-	now := (&aks.Cluster{Resource: after.Redacted()}).WithPools()
+	now := map[string]aks.Resource{}
+	for _, r := range (&aks.Cluster{Resource: after.Redacted()}).WithPools() {
+		now[r.ID().Key()] = r
+	}
 	var found finding.List
 	for _, old := range (&aks.Cluster{Resource: before.Redacted()}).WithPools() {
-		current, exists := aks.Among(now, old.ID())
+		current, exists := now[old.ID().Key()]
 		if !exists {
 			continue
 		}

@@ -106,6 +106,9 @@ func ReadSecurityRules(nsg aks.Resource, direction Direction, nodes []Nodes) Sec
 // priority, and the first that matches decides. Azure's default rules come last, and allow all
 // traffic inside a virtual network.
 func (s SecurityRules) Denials(from, to Set) (denials []Denial) {
+	if len(s.rules) == 0 {
+		return nil
+	}
 	traffic := region{from.spans(), to.spans(), anyProtocol, anyPort, anyPort}
 	earlier := bitset.New(uint(len(s.rules)))
 	for _, rule := range s.rules {

@@ -31,10 +31,13 @@ func (s spans) from(n int64) spans {
 	return s[sort.Search(len(s), func(i int) bool { return s[i].hi >= n }):]
 }
 
-// intersect returns the numbers that are in both sets.
+// intersect returns the numbers that are in both sets. The result may be one of them.
 func (s spans) intersect(t spans) (both spans) {
 	if len(t) < len(s) {
 		s, t = t, s
+	}
+	if len(s) == 1 && s[0].lo <= t[0].lo && t[len(t)-1].hi <= s[0].hi {
+		return t
 	}
 	for _, a := range s {
 		for _, b := range t.from(a.lo) {

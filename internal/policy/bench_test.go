@@ -2,15 +2,11 @@ package policy
 
 import (
 	"fmt"
-	"io"
 	"math/rand/v2"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/akshift/akshift/internal/aks"
-	"github.com/akshift/akshift/internal/ui"
 )
 
 // largeCluster spells workloads that each have their own labels and port, 20 to a namespace, and half
@@ -71,17 +67,9 @@ func BenchmarkRun(b *testing.B) {
 	}{{calicoToCilium, 200, 0}, {calicoToCilium, 2000, 0}, {npmToOverlay, 2000, 0}, {calicoToCilium, 2000, 10}, {calicoToCilium, 2000, 50}} {
 		engine, policies := size.way[0].Engine, size.workloads/2+size.global
 		b.Run(fmt.Sprintf("%s/%d workloads/%d policies/%d global", engine, size.workloads, policies, size.global), func(b *testing.B) {
-			path := filepath.Join(b.TempDir(), "cluster.yaml")
-			if err := os.WriteFile(path, []byte(largeCluster(size.workloads, engine)+globalPolicies(size.global)), 0o600); err != nil {
-				b.Fatal(err)
-			}
-			options, out := Options{Migration: migration(b, size.way, nil), Paths: []string{path}}, ui.NewWriter(io.Discard)
+			job := running(b, size.way, largeCluster(size.workloads, engine)+globalPolicies(size.global), policies)
 			for b.Loop() {
-				r, err := Run(b.Context(), options, Deps{Progress: out})
-				if err != nil || r.Read.Policies != policies || r.Fix == nil || out.JSON(r) != nil {
-					b.Fatal(err, r.Read)
-				}
-				b.ReportMetric(float64(len(r.Flows)), "flows")
+				job()
 			}
 		})
 	}

@@ -1,8 +1,7 @@
 package policy
 
 import (
-	"slices"
-	"strings"
+	"path"
 
 	"github.com/akshift/akshift/internal/aks"
 	"github.com/akshift/akshift/internal/finding"
@@ -66,10 +65,11 @@ func (m Migration) FromSummaries(inside aks.Inside) (found finding.List) {
 	about(finding.CiliumPorts, "An endPort, which needs Kubernetes "+portRangesSince+", is in: %s.",
 		inside.PolicyNames(func(p aks.Policy) bool { return p.EndPort && t.oldCilium }))
 	about(finding.CiliumImplicitAllows, "Traffic to a pod's own node becomes subject to: %s.", inside.PolicyNames(func(p aks.Policy) bool { return p.Egress }))
+	guarded := map[string]bool{}
+	for _, name := range inside.PolicyNames(func(p aks.Policy) bool { return p.Ingress }) {
+		guarded[path.Dir(name)] = true
+	}
 	about(finding.CiliumImplicitAllows, "Outside traffic to these services becomes subject to the policies of their namespaces: %s.",
-		xslices.Filter(inside.ExposedServices, func(service string) bool {
-			namespace, _, _ := strings.Cut(service, "/")
-			return slices.ContainsFunc(inside.Policies, func(p aks.Policy) bool { return p.Ingress && strings.HasPrefix(p.Name, namespace+"/") })
-		}))
+		xslices.Filter(inside.ExposedServices, func(service string) bool { return guarded[path.Dir(service)] }))
 	return found
 }

@@ -129,18 +129,20 @@ func (m Migration) podRange(n aks.Network) addressRange {
 
 // subnets returns the ranges of one subnet for each pool.
 func (m Migration) subnets(t *topology, of func(aks.Pool) aks.ID) (all addressRange) {
+	related := m.Cluster.Index()
+	var ranges []network.Set
 	for _, id := range xslices.Unique(xslices.Map(m.Cluster.Pools(), of)) {
-		subnet, _ := m.Cluster.Find(id)
+		subnet, _ := related.Find(id)
 		switch known := network.ParseSet(subnet.AddressPrefixes()...).Intersect(t.universe); {
 		case !known.Empty():
-			all.Set = all.Union(known)
+			ranges = append(ranges, known)
 		case id == "" || id.Within(m.Cluster.NodeGroupID()):
-			all = addressRange{all.Union(managedSubnets), true}
+			ranges, all.unknown = append(ranges, managedSubnets), true
 		default:
-			all = addressRange{all.Union(m.anyPrivate().Set), true}
+			ranges, all.unknown = append(ranges, m.anyPrivate().Set), true
 		}
 	}
-	if all.Empty() {
+	if all.Set = all.Union(ranges...); all.Empty() {
 		return m.anyPrivate()
 	}
 	return all

@@ -31,9 +31,10 @@ type inventory struct {
 	// elsewhere are the cluster's workloads that manifests lack. Only the numbers of their named ports count.
 	elsewhere []aks.Workload
 	// namespaces holds the labels of those whose object was read.
-	namespaces map[string]labels
-	services   []*service
-	webhooks   []webhook
+	namespaces   map[string]labels
+	services     []*service
+	serviceNamed map[serviceName]*service
+	webhooks     []webhook
 	// tiers holds Calico's by name, and lastTier is the last that has a policy.
 	tiers    map[string]tier
 	lastTier tier
@@ -94,7 +95,7 @@ var contextKinds = map[groupKind]func(*inventory, manifest.Object) error{
 var calicoNamespaces = []string{"calico-system", "calico-apiserver", "tigera-operator"}
 
 func read(t *topology, objects []manifest.Object, workloads []aks.Workload) *inventory {
-	inv := &inventory{topology: t, namespaces: map[string]labels{}, tiers: map[string]tier{defaultTier.name: defaultTier}}
+	inv := &inventory{topology: t, namespaces: map[string]labels{}, serviceNamed: map[serviceName]*service{}, tiers: map[string]tier{defaultTier.name: defaultTier}}
 	inv.workloads = xslices.Filter(workloads, func(w aks.Workload) bool { return !slices.Contains(calicoNamespaces, w.Namespace) })
 	var policies []manifest.Object
 	// A network set has the labels of its namespace, wherever that stands.
@@ -114,7 +115,7 @@ func read(t *topology, objects []manifest.Object, workloads []aks.Workload) *inv
 		}
 	}
 	if inv.service(systemNamespace, kubeDNS.name) == nil {
-		inv.services = append(inv.services, kubeDNS)
+		inv.addService(kubeDNS)
 	}
 	inv.lastTier = inv.tiers[defaultTier.name]
 	for _, o := range policies {

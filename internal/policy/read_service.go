@@ -81,16 +81,23 @@ func (inv *inventory) readService(o manifest.Object) error {
 		}
 		s.ports = append(s.ports, p)
 	}
-	inv.services = append(inv.services, s)
+	inv.addService(s)
 	return nil
 }
 
-func (inv *inventory) service(namespace, name string) *service {
-	at := slices.IndexFunc(inv.services, func(s *service) bool { return s.namespace == namespace && s.name == name })
-	if at < 0 {
-		return nil
+// serviceName is a Service's namespace and name.
+type serviceName [2]string
+
+func (inv *inventory) addService(s *service) {
+	inv.services = append(inv.services, s)
+	if inv.service(s.namespace, s.name) == nil {
+		inv.serviceNamed[serviceName{s.namespace, s.name}] = s
 	}
-	return inv.services[at]
+}
+
+// service returns the first with a name, or nil.
+func (inv *inventory) service(namespace, name string) *service {
+	return inv.serviceNamed[serviceName{namespace, name}]
 }
 
 // webhook is an admission webhook that a Service serves.
