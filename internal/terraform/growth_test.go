@@ -47,13 +47,21 @@ func BenchmarkGrowth(b *testing.B) {
 	}{
 		// AKS allows 100 node pools.
 		{"generate by node pools", 10, generating},
-		{"sync by node pools", 10, func(b *testing.B, n int) func() { return syncing(b, n, 1) }},
-		{"sync by drifted node pools", 10, func(b *testing.B, n int) func() { return syncing(b, n, n) }},
+		{"sync by node pools", 10, func(b *testing.B, n int) func() { return syncing(b, n, 3) }},
 		{"address by for_each entries", 30, adoptingBeside},
 		{"state by resources", 1000, readingState},
 		{"plan by resources", 1000, readingPlan},
 	} {
 		testenv.Growth(b, tc.name, tc.usual, tc.prepare)
+	}
+}
+
+// Each edit is checked by evaluating all the code again, so the cost grows with edits times resources.
+// This is the worst case: as many node pools as AKS allows, and an edit in each.
+func BenchmarkSyncEveryPool(b *testing.B) {
+	job := syncing(b, 100, 100)
+	for b.Loop() {
+		job()
 	}
 }
 
