@@ -25,7 +25,7 @@ func BenchmarkGrowth(b *testing.B) {
 		related func(name string) []aks.Resource
 	}{
 		{"role assignments", 100, func(name string) []aks.Resource { return []aks.Resource{assignment(name, orders.ID(), name)} }},
-		{"workload identities", 25, func(name string) []aks.Resource {
+		{"workload identities", 100, func(name string) []aks.Resource {
 			identity := group.Child("providers", string(aks.KindIdentity), name)
 			return []aks.Resource{
 				testenv.Edits{"principalId": strconv.Quote(name)}.On(aks.Resource{}).WithID(identity),
