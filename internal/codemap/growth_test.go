@@ -12,6 +12,7 @@ import (
 
 func BenchmarkGrowth(b *testing.B) {
 	testenv.Growth(b, "clusters", 500, func(b *testing.B, n int) func() {
+		b.Helper()
 		content, clusters := []byte(header), make([]aks.ID, n)
 		for i := range clusters {
 			clusters[i] = aks.ClusterID("s", "rg", fmt.Sprint("aks", i))

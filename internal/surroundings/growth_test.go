@@ -35,6 +35,7 @@ func BenchmarkGrowth(b *testing.B) {
 		}},
 	} {
 		testenv.Growth(b, tc.name, tc.usual, func(b *testing.B, n int) func() {
+			b.Helper()
 			pending := func(c *aks.Cluster) int {
 				items := surroundings.Of(c, surroundings.Parts...)
 				surroundings.Findings(c, items)

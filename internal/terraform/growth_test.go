@@ -47,7 +47,7 @@ func BenchmarkGrowth(b *testing.B) {
 	}{
 		// AKS allows 100 node pools.
 		{"generate by node pools", 10, generating},
-		{"sync by node pools", 10, func(b *testing.B, n int) func() { return syncing(b, n, 3) }},
+		{"sync by node pools", 10, syncingThree},
 		{"address by for_each entries", 30, adoptingBeside},
 		{"state by resources", 1000, readingState},
 		{"plan by resources", 1000, readingPlan},
@@ -67,6 +67,7 @@ func BenchmarkSyncEveryPool(b *testing.B) {
 
 // generating does all the work from a file's bytes to the code's.
 func generating(b *testing.B, pools int) func() {
+	b.Helper()
 	file, err := snapshot.Marshal(withPools(b, pools))
 	if err != nil {
 		b.Fatal(err)
@@ -79,8 +80,14 @@ func generating(b *testing.B, pools int) func() {
 	}
 }
 
+func syncingThree(b *testing.B, pools int) func() {
+	b.Helper()
+	return syncing(b, pools, 3)
+}
+
 // syncing compares every node pool, and edits the last few.
 func syncing(b *testing.B, pools, drifted int) func() {
+	b.Helper()
 	before, edits := withPools(b, pools), testenv.Edits{}
 	for i := pools - drifted; i < pools; i++ {
 		edits[fmt.Sprintf("agentPoolProfiles.%d.maxPods", i)] = "99"
@@ -96,6 +103,7 @@ func syncing(b *testing.B, pools, drifted int) func() {
 
 // adoptingBeside adds a cluster to a map that has others.
 func adoptingBeside(b *testing.B, entries int) func() {
+	b.Helper()
 	layout := testenv.ExtractWithModule(b, testenv.Repo(b, "internal/terraform/testdata/address/new_key_in_locals.txtar")[0])
 	b.Chdir(layout.Top)
 	root, c, path := rootOf(layout), layout.Drifted(b), filepath.Join(layout.Dir, "main.tf")
@@ -118,6 +126,7 @@ func adoptingBeside(b *testing.B, entries int) func() {
 
 // readingState looks up every resource of a state, as an adoption does for each that it may import.
 func readingState(b *testing.B, resources int) func() {
+	b.Helper()
 	cluster := aks.ClusterID("s", "rg", "aks")
 	raw := []byte(`{"resources": [` + joined(resources, `{"mode": "managed", "type": "azurerm_kubernetes_cluster_node_pool", "name": "p{n}",
 		"instances": [{"attributes": {"name": "p{n}", "id": "`+string(cluster)+`/agentPools/p{n}"}}]}`) + "]}")
@@ -136,6 +145,7 @@ func readingState(b *testing.B, resources int) func() {
 
 // readingPlan checks a plan that updates every resource, as each command does with its own plans.
 func readingPlan(b *testing.B, resources int) func() {
+	b.Helper()
 	cluster := aks.ClusterID("s", "rg", "aks")
 	pool := `{"id": "` + string(cluster) + `/agentPools/p{n}", "node_count": `
 	raw := []byte(`{"format_version": "1.2", "resource_changes": [` + joined(resources, `{"mode": "managed", "type": "azurerm_kubernetes_cluster_node_pool",

@@ -59,6 +59,7 @@ func BenchmarkGrowth(b *testing.B) {
 		}},
 	} {
 		testenv.Growth(b, tc.name, tc.usual, func(b *testing.B, n int) func() {
+			b.Helper()
 			root := rootAt(filepath.Join(extract(b, txtar.Parse([]byte(tc.code(n))).Files), tc.dir))
 			return func() {
 				c, err := root.Find(prod, "")
