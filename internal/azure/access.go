@@ -20,7 +20,7 @@ func (s *survey) access(c *aks.Cluster, principals []aks.Principal) {
 	}
 	home := c.ID().SubscriptionID()
 	if !c.HasIdentity() {
-		s.fail(in(c.ID()), errors.New("Azure does not return the object ID of the cluster's service principal, so its role assignments could not be looked up"))
+		s.fail(in(c.ID()), errors.New("the cluster's JSON does not include the object ID of its service principal, so its role assignments could not be looked up"))
 	}
 	s.running.Go(func() {
 		if _, err := s.find(in(home)); err != nil { // The login may still read where the cluster and its network are.

@@ -3,6 +3,7 @@ package azure
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"fmt"
 	"io"
 	"net/http"
@@ -41,7 +42,7 @@ func BenchmarkGrowth(b *testing.B) {
 		usual    int
 		clusters func(size int) []*aks.Cluster
 		// read is given the first cluster's ID, and returns how many of the things that grow it found.
-		read func(*testing.B, *Client, aks.ID) (int, error)
+		read func(context.Context, *Client, aks.ID) (int, error)
 	}{
 		{"paged list", 300, inOneSubscription, countListed},
 		{"subscriptions", 1000, func(n int) []*aks.Cluster { return testenv.Fleet(n, n, 1) }, countSubscriptions},
@@ -51,12 +52,13 @@ func BenchmarkGrowth(b *testing.B) {
 		{"identities that trust a cluster", 24, withWorkloadIdentities, countRelated(aks.KindFederation)},
 	} {
 		testenv.Growth(b, tc.name, tc.usual, func(b *testing.B, size int) func() {
+			b.Helper()
 			clusters := tc.clusters(size)
 			id, config := clusters[0].ID(), replaying(serve(b, clusters...))
 			config.Surroundings = true
 			return func() {
 				// A client remembers the lists of a subscription, so each run has its own.
-				if found, err := tc.read(b, connect(b, config), id); err != nil || found != size {
+				if found, err := tc.read(b.Context(), connect(b, config), id); err != nil || found != size {
 					b.Fatalf("found %d of %d: %v", found, size, err)
 				}
 			}
@@ -64,21 +66,21 @@ func BenchmarkGrowth(b *testing.B) {
 	}
 }
 
-func countListed(b *testing.B, c *Client, id aks.ID) (int, error) {
-	listed, err := c.List(b.Context(), id.SubscriptionID(), aks.KindCluster)
+func countListed(ctx context.Context, c *Client, id aks.ID) (int, error) {
+	listed, err := c.List(ctx, id.SubscriptionID(), aks.KindCluster)
 	return len(listed), err
 }
 
-func countSubscriptions(b *testing.B, c *Client, _ aks.ID) (int, error) {
-	subscriptions, _, err := c.Subscriptions(b.Context())
+func countSubscriptions(ctx context.Context, c *Client, _ aks.ID) (int, error) {
+	subscriptions, _, err := c.Subscriptions(ctx)
 	return len(subscriptions), err
 }
 
 // countSurrounded counts the clusters that a scan finds with their subnet.
-func countSurrounded(b *testing.B, c *Client, id aks.ID) (n int, _ error) {
+func countSurrounded(ctx context.Context, c *Client, id aks.ID) (n int, _ error) {
 	estate := Estate{Client: c}
-	clusters, err := estate.Clusters(b.Context(), id.SubscriptionID(), everything)
-	for _, cluster := range estate.Surround(b.Context(), clusters) {
+	clusters, err := estate.Clusters(ctx, id.SubscriptionID(), everything)
+	for _, cluster := range estate.Surround(ctx, clusters) {
 		if _, found := cluster.Find(cluster.SubnetIDs()[0]); found {
 			n++
 		}
@@ -86,9 +88,9 @@ func countSurrounded(b *testing.B, c *Client, id aks.ID) (n int, _ error) {
 	return n, err
 }
 
-func countRelated(kind aks.Kind) func(*testing.B, *Client, aks.ID) (int, error) {
-	return func(b *testing.B, c *Client, id aks.ID) (int, error) {
-		cluster, err := c.Cluster(b.Context(), id)
+func countRelated(kind aks.Kind) func(context.Context, *Client, aks.ID) (int, error) {
+	return func(ctx context.Context, c *Client, id aks.ID) (int, error) {
+		cluster, err := c.Cluster(ctx, id)
 		if err != nil {
 			return 0, err
 		}

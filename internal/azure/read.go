@@ -104,7 +104,7 @@ func (c *Client) pages(ctx context.Context, next string) ([]jsondoc.Value, error
 	var all []jsondoc.Value
 	for seen := map[string]bool{}; next != ""; {
 		if seen[next] || len(seen) == maxPages {
-			return nil, errors.New("Azure's paged list never ends: its nextLink repeats, or there are too many pages")
+			return nil, errors.New("the paged list never ends: its nextLink repeats, or there are too many pages")
 		}
 		seen[next] = true
 		page, err := send(ctx, c.pipeline, http.MethodGet, next, nil)

@@ -55,7 +55,7 @@ func TestTokenStaysWithItsHost(t *testing.T) {
 
 func TestBadLists(t *testing.T) {
 	for _, tt := range []struct{ name, body, want string }{
-		{"loop", `{"value": [], "nextLink": "https://HOST/again"}`, "Azure's paged list never ends: its nextLink repeats, or there are too many pages"},
+		{"loop", `{"value": [], "nextLink": "https://HOST/again"}`, "the paged list never ends: its nextLink repeats, or there are too many pages"},
 		{"no ID", `{"value": [{"name": "a"}]}`, "the response contains a resource with no valid ID"},
 		{"not a list", `{"status": "blocked"}`, "the response is not a list"},
 		{"not an array", `{"value": "blocked"}`, "the response is not a list"},

@@ -70,10 +70,10 @@ func (c *Client) askGraph(ctx context.Context, selection string, found map[strin
 		case next.Text() != "":
 			query = query.With("options.$skipToken", next)
 		case reply.body.Get("resultTruncated").True(), reply.header.Get("x-ms-tenant-subscription-limit-hit") == "true":
-			return errors.New("Azure Resource Graph truncated the result")
+			return errors.New("the result from Azure Resource Graph is truncated")
 		default:
 			return nil
 		}
 	}
-	return errors.New("Azure Resource Graph returned too many pages")
+	return errors.New("the result from Azure Resource Graph has too many pages")
 }

@@ -54,7 +54,7 @@ type Updater struct {
 // The ways in which a change that Azure accepted can end badly.
 var (
 	// ErrIgnored means that the operation succeeded and changed nothing.
-	ErrIgnored = errors.New("Azure reported that the operation succeeded, but the cluster does not show the change")
+	ErrIgnored = errors.New("the operation succeeded, but the cluster does not show the change")
 	// ErrUnfinished wraps the reason why akshift stopped following an operation.
 	ErrUnfinished = errors.New("akshift stopped waiting, but the operation may still be running in Azure")
 )

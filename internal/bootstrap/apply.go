@@ -70,7 +70,7 @@ func (j *job) makeCluster(ctx context.Context) error {
 	}
 	err := j.look(ctx)
 	if j.inside == nil {
-		return cmp.Or(err, errors.New("Terraform finished, but the new cluster could not be found: check that variables.tf has the same subscription, resource group and name as the command line"))
+		return cmp.Or(err, errors.New("the new cluster could not be found after Terraform finished: check that variables.tf has the same subscription, resource group and name as the command line"))
 	}
 	if err := j.Check(j.admitted(ctx)); err != nil {
 		return err

@@ -24,7 +24,7 @@ func newExplain(a *app) *cobra.Command {
 	o.cmd = &cobra.Command{
 		Use:   "explain [CODE]",
 		Short: "Explain a finding code, or list all codes",
-		Long:  `Show why akshift reports a finding, how to fix it, and the upstream documentation
+		Long: `Show why akshift reports a finding, how to fix it, and the upstream documentation
 or code that the rule is based on. Without a CODE, list every finding code.`,
 		Example: `  akshift explain
   akshift explain setting-at-risk`,

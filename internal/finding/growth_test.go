@@ -24,6 +24,7 @@ func BenchmarkGrowth(b *testing.B) {
 		}},
 	} {
 		testenv.Growth(b, tc.name, 1000, func(b *testing.B, size int) func() {
+			b.Helper()
 			var found finding.List
 			for i := range size {
 				code := []finding.Code{finding.LinkRoles, finding.OperatorRights, finding.AllCRDs, finding.LinkUnchecked}[i%4]

@@ -47,6 +47,7 @@ func BenchmarkGrowth(b *testing.B) {
 		{"SARIF", 0, func(w *ui.Writer, r report) { _ = w.SARIF(r.findings, "plan.json", "v1") }},
 	} {
 		testenv.Growth(b, tc.name, 1000, func(b *testing.B, size int) func() {
+			b.Helper()
 			r := newReport(size)
 			var out bytes.Buffer
 			return func() {
