@@ -3,6 +3,7 @@ package aks
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/akshift/akshift/internal/jsondoc"
 	"github.com/akshift/akshift/internal/xslices"
@@ -12,6 +13,9 @@ import (
 // clusters are put together. The zero Catalog is empty and ready to use. It is
 // not safe for concurrent use.
 type Catalog struct {
+	// IgnoreShares leaves [Cluster.Shares] empty. Only adoption needs it, and it costs more than the rest.
+	IgnoreShares bool
+
 	byID map[string]Resource
 	// byOwner holds the keys of byID in the order in which they came, so that a
 	// cluster is assembled without a scan.
@@ -20,6 +24,8 @@ type Catalog struct {
 	users map[string][]ID
 	// kinds are those that it holds, so that the others are not looked for.
 	kinds map[Kind]bool
+	// networks holds what has been gathered of each virtual network, which many clusters may share.
+	networks map[string]network
 }
 
 // ownership stands for the resources of one kind that belong to one resource.
@@ -34,6 +40,7 @@ func (k *Catalog) Add(resources ...Resource) {
 	if k.byID == nil {
 		k.byID, k.byOwner, k.kinds = map[string]Resource{}, map[ownership][]string{}, map[Kind]bool{}
 	}
+	k.networks = nil
 	for _, r := range resources {
 		id := r.ID()
 		key, kind := id.Key(), id.Kind()
@@ -74,10 +81,8 @@ func (k *Catalog) Cluster(id ID) *Cluster {
 	if !ok {
 		return nil
 	}
-	for _, pool := range k.owned(id, KindPool) {
-		r = r.WithPool(Pool{pool})
-	}
-	c := &Cluster{Resource: r, Related: []Resource{}}
+	pools := xslices.Map(k.owned(id, KindPool), func(pool Resource) Pool { return Pool{pool} })
+	c := &Cluster{Resource: r.WithPool(pools...), Related: []Resource{}}
 	if len(k.kinds) > 1 {
 		k.relate(c, id)
 	}
@@ -91,8 +96,8 @@ func (k *Catalog) relate(c *Cluster, id ID) {
 	g.keep(k.owned(id, KindMaintenance, KindExtension, KindTrustedAccess, KindFleetMember)...)
 	g.follow(id.GroupID(), c.NodeGroupID())
 	g.locks(id)
-	for _, subnet := range c.SubnetIDs() {
-		g.network(subnet.Parent())
+	for _, vnet := range distinct(xslices.Map(c.SubnetIDs(), ID.Parent)) {
+		g.network(vnet)
 	}
 	for _, made := range k.owned(c.NodeGroupID(), KindVNet, KindRouteTable, KindNSG) {
 		if made.Kind() == KindVNet {
@@ -155,10 +160,31 @@ func (g gathering) locks(scope ID) {
 	}
 }
 
-// network collects a virtual network, what its subnets are attached to, and its
-// peers. Subnets and peerings that came as documents of their own are folded
-// into the network's document, or stand alone if that is missing.
+// network is a virtual network with what its subnets are attached to, and its peers, by key.
+type network struct{ own, peers map[string]Resource }
+
+// network collects one.
 func (g gathering) network(id ID) {
+	n, gathered := g.networks[id.Key()]
+	if !gathered {
+		if g.networks == nil {
+			g.networks = map[string]network{}
+		}
+		n = g.gatherNetwork(id)
+		g.networks[id.Key()] = n
+	}
+	maps.Copy(g.found, n.own)
+	for key, peer := range n.peers {
+		if _, have := g.found[key]; !have {
+			g.found[key] = peer
+		}
+	}
+}
+
+// gatherNetwork folds subnets and peerings that came as documents of their own
+// into the network's document. They stand alone if that is missing.
+func (k *Catalog) gatherNetwork(id ID) network {
+	g, peers := gathering{k, map[string]Resource{}}, map[string]Resource{}
 	subnets, peerings := g.owned(id, KindSubnet), g.owned(id, KindPeering)
 	if vnet, ok := g.byID[id.Key()]; ok {
 		vnet = vnet.WithNested("subnets", subnets...).WithNested("virtualNetworkPeerings", peerings...)
@@ -172,28 +198,36 @@ func (g gathering) network(id ID) {
 		g.follow(subnet.Attachments()...)
 	}
 	for _, peering := range peerings {
-		peer := peering.Ref("remoteVirtualNetwork.id")
-		if _, have := g.found[peer.Key()]; !have && g.byID[peer.Key()].Doc.Exists() {
-			g.found[peer.Key()] = g.byID[peer.Key()]
+		if peer := peering.Ref("remoteVirtualNetwork.id"); k.Has(peer) {
+			peers[peer.Key()] = k.byID[peer.Key()]
 		}
 	}
+	return network{g.found, peers}
 }
 
 // WithNested returns r with children in an array property, each in the place
 // of the item with its ID, or else at the end.
 func (r Resource) WithNested(path string, children ...Resource) Resource {
-	for _, child := range children {
-		r = r.withItem(path, child.Doc, func(old jsondoc.Value) bool { return Resource{old}.ID().Equal(child.ID()) })
-	}
-	return r
+	return r.withItems(path, "id", xslices.Map(children, func(child Resource) jsondoc.Value { return child.Doc }))
 }
 
-func (r Resource) withItem(path string, item jsondoc.Value, replaces func(jsondoc.Value) bool) Resource {
-	items := slices.Clone(r.Property(path).Items())
-	if i := slices.IndexFunc(items, replaces); i >= 0 {
-		items[i] = item
-	} else {
-		items = append(items, item)
+// withItems puts each of some items in an array property: in the place of the first whose field
+// has the same text in any letter case, or else at the end.
+func (r Resource) withItems(path, field string, some []jsondoc.Value) Resource {
+	if len(some) == 0 {
+		return r
+	}
+	key := func(item jsondoc.Value) string { return strings.ToLower(item.Get(field).Text()) }
+	items, places := slices.Clone(r.Property(path).Items()), map[string]int{}
+	for i, item := range slices.Backward(items) {
+		places[key(item)] = i
+	}
+	for _, item := range some {
+		if i, found := places[key(item)]; found {
+			items[i] = item
+		} else {
+			places[key(item)], items = len(items), append(items, item)
+		}
 	}
 	return Resource{r.Doc.With("properties."+path, jsondoc.Array(items...))}
 }

@@ -62,6 +62,9 @@ func (c *Cluster) SharedWith(id ID) ID {
 // AddUser notes which resources a cluster or a data collection rule association uses, so that other
 // clusters know that they share them. [Catalog.Add] does so too, and keeps the document.
 func (k *Catalog) AddUser(r Resource) {
+	if k.IgnoreShares {
+		return
+	}
 	switch r.Kind() {
 	case KindCluster:
 		k.addUser(r.ID(), (&Cluster{Resource: r}).uses()...)
@@ -103,6 +106,9 @@ func (c *Cluster) uses() []ID {
 
 // shares returns another user of each resource that the cluster uses, where there is one.
 func (k *Catalog) shares(c *Cluster) (shares []Share) {
+	if len(k.users) == 0 {
+		return nil
+	}
 	for _, id := range c.uses() {
 		if other, ok := xslices.Find(k.users[id.Key()], func(user ID) bool { return !user.Equal(c.ID()) }); ok {
 			shares = append(shares, Share{id, other})
@@ -130,7 +136,7 @@ func (g gathering) surround(c *Cluster) {
 	c.Related = g.sorted()
 	assignments := g.owned(c.ID(), KindRoleAssignment)
 	for _, p := range c.Principals() {
-		assignments = slices.Concat(assignments, g.owned(ID(p.ObjectID), KindRoleAssignment))
+		assignments = append(assignments, g.owned(ID(p.ObjectID), KindRoleAssignment)...)
 	}
 	for _, r := range assignments {
 		g.take(r)

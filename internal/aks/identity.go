@@ -46,10 +46,13 @@ func (c *Cluster) Principals() []Principal {
 	}
 
 	all = slices.DeleteFunc(all, func(p Principal) bool { return p.ObjectID == "" && !p.Identity.Valid() })
+	objectIDs := map[string]string{}
+	for _, identity := range c.All(KindIdentity) {
+		objectIDs[identity.rawID().Key()] = identity.Property("principalId").Text()
+	}
 	for i, p := range all {
 		if p.ObjectID == "" {
-			identity, _ := c.Find(p.Identity)
-			p.ObjectID = identity.Property("principalId").Text()
+			p.ObjectID = objectIDs[p.Identity.Key()]
 		}
 		all[i].ObjectID = strings.ToLower(p.ObjectID)
 	}

@@ -110,7 +110,7 @@ func (c *Cluster) Network() Network {
 	case !plugin.Is("azure"):
 	case profile.Get("networkPluginMode").Is("overlay"):
 		n.Mode = Overlay
-	case slices.ContainsFunc(c.profiles(), func(p jsondoc.Value) bool { return p.Get("podSubnetID").Text() != "" }):
+	case slices.ContainsFunc(c.Profiles(), func(p jsondoc.Value) bool { return p.Get("podSubnetID").Text() != "" }):
 		n.Mode = PodSubnet
 	default:
 		n.Mode = NodeSubnet
@@ -126,7 +126,7 @@ func (c *Cluster) DualStack() bool { return c.Property("networkProfile.ipFamilie
 
 // NodeSubnetIDs returns the subnets of the nodes: those that the pools name, or
 // else the one that AKS made, if that is known.
-func (c *Cluster) NodeSubnetIDs() []ID { return distinct(xslices.Map(c.profiles(), c.subnetOf)) }
+func (c *Cluster) NodeSubnetIDs() []ID { return distinct(xslices.Map(c.Profiles(), c.subnetOf)) }
 
 // SubnetOf returns the subnet of a pool's nodes, or "" if it is not known.
 func (c *Cluster) SubnetOf(pool Pool) ID { return c.subnetOf(pool.Property("")) }
@@ -164,7 +164,7 @@ func (c *Cluster) SubnetIDs() []ID {
 		c.Ref("addonProfiles.ingressApplicationGateway.config.subnetId"),
 	}
 	virtualNodes := c.Property("addonProfiles.aciConnectorLinux.config.SubnetName").Text()
-	for _, profile := range c.profiles() {
+	for _, profile := range c.Profiles() {
 		nodes := idIn(profile.Get("vnetSubnetID"))
 		ids = append(ids, nodes, idIn(profile.Get("podSubnetID")))
 		if nodes.Valid() && virtualNodes != "" {

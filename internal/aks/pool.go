@@ -20,20 +20,19 @@ type Pool struct {
 // Terraform takes for the default pool.
 func (c *Cluster) Pools() []Pool {
 	id := c.ID()
-	return xslices.Map(c.profiles(), func(p jsondoc.Value) Pool { return poolOf(id, p) })
+	return xslices.Map(c.Profiles(), func(p jsondoc.Value) Pool { return poolOf(id, p) })
 }
 
-// profiles returns the properties of each pool. Reading them there costs far less than making its document.
-func (c *Cluster) profiles() []jsondoc.Value { return c.Property("agentPoolProfiles").Items() }
+// Profiles returns the name and properties of each pool. Reading them there costs far less than making its document.
+func (c *Cluster) Profiles() []jsondoc.Value { return c.Property("agentPoolProfiles").Items() }
 
 // FirstSystemPool returns the first pool whose mode is System.
 func (c *Cluster) FirstSystemPool() (Pool, bool) {
-	for _, profile := range c.profiles() {
-		if profile.Get("mode").Is("System") {
-			return poolOf(c.ID(), profile), true
-		}
+	profile, ok := xslices.Find(c.Profiles(), func(profile jsondoc.Value) bool { return profile.Get("mode").Is("System") })
+	if !ok {
+		return Pool{}, false
 	}
-	return Pool{}, false
+	return poolOf(c.ID(), profile), true
 }
 
 func poolOf(cluster ID, profile jsondoc.Value) Pool {
@@ -46,11 +45,12 @@ func poolOf(cluster ID, profile jsondoc.Value) Pool {
 	)}}
 }
 
-// WithPool returns the cluster document r with pool in its agentPoolProfiles,
+// WithPool returns the cluster document r with each pool in its agentPoolProfiles,
 // in the place of the profile of that name, or else at the end.
-func (r Resource) WithPool(pool Pool) Resource {
-	profile := pool.Doc.Get("properties").With("name", jsondoc.String(pool.Name()))
-	return r.withItem("agentPoolProfiles", profile, func(old jsondoc.Value) bool { return old.Get("name").Is(pool.Name()) })
+func (r Resource) WithPool(pools ...Pool) Resource {
+	return r.withItems("agentPoolProfiles", "name", xslices.Map(pools, func(pool Pool) jsondoc.Value {
+		return pool.Doc.Get("properties").With("name", jsondoc.String(pool.Name()))
+	}))
 }
 
 // System reports whether the pool's mode is System.
@@ -119,7 +119,7 @@ func nodesOf(setting string, n int) int {
 }
 
 // Nodes returns how many nodes the cluster has on record.
-func (c *Cluster) Nodes() int { return xslices.Sum(c.profiles(), nodesIn) }
+func (c *Cluster) Nodes() int { return xslices.Sum(c.Profiles(), nodesIn) }
 
 // SetByAKS reports whether a node label or taint is one that AKS adds by itself.
 func SetByAKS(key string) bool { return strings.HasPrefix(key, "kubernetes.azure.com/") }

@@ -27,7 +27,7 @@ func Redact(kind Kind, document jsondoc.Value) jsondoc.Value {
 			return v
 		case secret(path), freeForm(path) && secretSetting(path[len(path)-1], text), isTag(path) && secretValue().MatchString(text):
 			return jsondoc.String(Redaction)
-		case v.Type() != jsondoc.TypeString, isCloneURL(text):
+		case !strings.Contains(text, "@") && !strings.Contains(text, "="), isCloneURL(text): // Each pattern below needs one of the two.
 			return v
 		case path.HasPrefix(proxyConfig):
 			text = proxyLogin().ReplaceAllString(text, "${1}"+Redaction+"@")
@@ -61,13 +61,25 @@ func IsRedacted(v jsondoc.Value) bool {
 // RedactText removes the passwords of URLs, the signatures of signed URLs and
 // the keys of connection strings from any text, such as an error message.
 func RedactText(text string) string {
-	if strings.Contains(text, "@") {
+	if strings.Contains(text, "@") && strings.Contains(text, "://") {
 		text = urlPassword().ReplaceAllString(text, "${1}"+Redaction+"@")
 	}
-	if strings.Contains(text, "=") {
+	if maySign(text) {
 		text = signedParameter().ReplaceAllString(text, "${1}"+Redaction)
 	}
 	return text
+}
+
+// maySign reports whether an "=" in text follows the last two letters of a name in [signedParameter].
+// That spares SSH keys and certificates the pattern, which is slow on long texts.
+func maySign(text string) bool {
+	for before, after, found := strings.Cut(text, "="); found; before, after, found = strings.Cut(after, "=") {
+		switch strings.ToLower(before[max(len(before)-2, 0):]) {
+		case "ig", "ey", "rd", "wd":
+			return true
+		}
+	}
+	return false
 }
 
 var (
@@ -118,6 +130,9 @@ func isTag(path jsondoc.Path) bool { return len(path) > 1 && path[len(path)-2] =
 func secretSetting(name, value string) bool {
 	if secretField(name, value) {
 		return true
+	}
+	if !strings.ContainsAny(value, `:["`) { // It is neither.
+		return false
 	}
 	if document, err := jsondoc.Parse([]byte(value)); err == nil {
 		for path, leaf := range document.Leaves() {

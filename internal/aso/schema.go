@@ -1,7 +1,6 @@
 package aso
 
 import (
-	"cmp"
 	"embed"
 	"slices"
 	"strings"
@@ -56,23 +55,6 @@ func (f *field) forProperty(key string) *field {
 // spelling returns the word of an enumeration that v is in any letter case, or "".
 func (f *field) spelling(v jsondoc.Value) string {
 	return xslices.First(f.words, func(word string) bool { return v.Is(word) })
-}
-
-// lacksEnumValue reports whether v, whose schema is f, has a value anywhere that its enum does not.
-func (f *field) lacksEnumValue(v jsondoc.Value) bool {
-	if f == nil {
-		return false
-	}
-	if v.Len() == 0 {
-		return f.typ == typeEnum && f.spelling(v) == ""
-	}
-	if slices.ContainsFunc(v.Items(), f.child(eachItem).lacksEnumValue) {
-		return true
-	}
-	entry := f.child(eachEntry)
-	return slices.ContainsFunc(v.Members(), func(m jsondoc.Member) bool {
-		return cmp.Or(entry, f.forProperty(m.Key)).lacksEnumValue(m.Value)
-	})
 }
 
 // property returns the name in Azure of a field of a spec, but for letter case.

@@ -151,20 +151,3 @@ func (c *toSpec) scalar(f *field, path jsondoc.Path, v jsondoc.Value) jsondoc.Va
 func reference(id aks.ID) jsondoc.Value {
 	return jsondoc.Object(jsondoc.Fields{"armId": jsondoc.String(id)})
 }
-
-// Spells reports whether an API version has every enum value that a cluster and its pools use.
-func Spells(c *aks.Cluster, version string) bool {
-	return Cluster.spells(c.Resource, version) && !slices.ContainsFunc(c.Pools(), func(p aks.Pool) bool { return !Pool.spells(p.Resource, version) })
-}
-
-func (k *Kind) spells(r aks.Resource, version string) bool {
-	r = Comparable(r)
-	root := schemas[k]()[version]
-	// The document's own type is not the one in its properties.
-	// Only the conversion knows whether a missing value matters, but it costs twenty times the search for one.
-	if !root.lacksEnumValue(r.Doc.Without("type")) && !root.lacksEnumValue(r.Property("").Without("agentPoolProfiles")) {
-		return true
-	}
-	_, losses := k.convert(r, version)
-	return !slices.ContainsFunc(losses, func(l Loss) bool { return l.Reason == NoSpelling && !l.Default })
-}

@@ -34,14 +34,14 @@ func (k *Kind) VersionFindings(o manifest.Object) finding.List {
 	}
 	for _, r := range removedVersions {
 		if slices.Contains(r.kinds, k) && slices.Contains(strings.Fields(r.versions), version) {
-			return finding.List{o.Finding(finding.VersionRemoved, "apiVersion", "ASO %s and later do not serve %s.", r.release, version).
-				Fix("Move to %s. While you run an older operator, pass --accept %s.", instead, finding.VersionRemoved)}
+			return finding.List{o.Finding(finding.VersionRemoved, "apiVersion", "ASO %s and later do not serve the API version %s.", r.release, version).
+				Fix("Change the apiVersion to %s. If you still run an older ASO, pass --accept %s.", instead, finding.VersionRemoved)}
 		}
 	}
 	newest := strings.TrimPrefix(strings.TrimPrefix(k.beside(NewestVersion), "v1api"), "v")
 	if date := currentForm.FindStringSubmatch(version); date != nil && (date[1] > newest || k.Knows("v1api"+date[1])) {
-		return finding.List{o.Finding(finding.InputUnread, "apiVersion", "No release of ASO that akshift knows has %s.", version).
-			Fix("Write %s, or upgrade akshift.", instead)}
+		return finding.List{o.Finding(finding.InputUnread, "apiVersion", "akshift does not know the API version %s, which may be from a newer ASO.", version).
+			Fix("Change the apiVersion to %s, or upgrade akshift.", instead)}
 	}
-	return finding.List{o.Finding(finding.ManifestRefused, "apiVersion", "ASO has no version %s of %s.", version, k.Name).Fix("Write %s.", instead)}
+	return finding.List{o.Finding(finding.ManifestRefused, "apiVersion", "ASO has no API version %s of %s.", version, k.Name).Fix("Change the apiVersion to %s.", instead)}
 }

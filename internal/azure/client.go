@@ -12,11 +12,12 @@ import (
 
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/runtime"
+
+	"github.com/akshift/akshift/internal/aks"
 )
 
-// DefaultAPIVersion is the version of the AKS API that azurerm 4.74 uses, so
-// that akshift and Terraform see the same document.
-const DefaultAPIVersion = "2025-10-01"
+// DefaultAPIVersion is the version of the AKS API that is used unless another is asked for.
+const DefaultAPIVersion = aks.APIVersion
 
 // Config says how to reach Azure. The zero Config follows the environment.
 type Config struct {

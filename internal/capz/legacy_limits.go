@@ -6,6 +6,7 @@ import (
 
 	"github.com/akshift/akshift/internal/aks"
 	"github.com/akshift/akshift/internal/finding"
+	"github.com/akshift/akshift/internal/jsondoc"
 	"github.com/akshift/akshift/internal/lazyregexp"
 )
 
@@ -17,27 +18,28 @@ func LegacyLimits(c *aks.Cluster) (found finding.List) {
 		found.Add(finding.New(finding.LegacyUnsupported, c.Name(), format, args...))
 	}
 	if !validName.MatchString(c.Name()) || reserved(c.Name()) {
-		stop("The control plane's object must have the cluster's name, and Kubernetes or CAPZ refuses that name.")
+		stop("The AzureManagedControlPlane must be named after the cluster, and Kubernetes or CAPZ rejects that name.")
 	}
 	if !fullVersion.MatchString(c.Version()) {
-		stop("CAPZ needs the full Kubernetes version, and the document gives %q.", c.Version())
+		stop("CAPZ needs the full Kubernetes version, and the cluster reports only %q.", c.Version())
 	}
 	if c.Property("disableLocalAccounts").True() && c.Property("aadProfile.adminGroupObjectIDs").Len() == 0 {
-		stop("Local accounts are off and there is no admin group. CAPZ could then neither log in nor update its own object.")
+		stop("Local accounts are disabled and there is no admin group, so CAPZ could neither log in to the cluster nor update its AzureManagedControlPlane.")
 	}
-	odd := func(p aks.Pool) bool {
-		return !p.Property("mode").Is("System", "User") || p.Property("vmSize").Text() == ""
+	system := func(pool jsondoc.Value) bool { return pool.Get("mode").Is("System") }
+	odd := func(pool jsondoc.Value) bool {
+		return !pool.Get("mode").Is("System", "User") || pool.Get("vmSize").Text() == ""
 	}
-	if _, ok := c.FirstSystemPool(); !ok || slices.ContainsFunc(c.Pools(), odd) {
-		stop("CAPZ needs a system pool, and for every pool one machine size and the mode System or User.")
+	if pools := c.Profiles(); !slices.ContainsFunc(pools, system) || slices.ContainsFunc(pools, odd) {
+		stop("CAPZ needs a system node pool, and every node pool must have a single VM size and the mode System or User.")
 	}
 	switch subnets := c.NodeSubnetIDs(); {
 	case len(subnets) == 0 || subnets[0].Within(c.NodeGroupID()):
-		stop("Its virtual network is in the node resource group, where AKS made it.")
+		stop("The cluster's virtual network is the one that AKS created in the node resource group. The legacy API needs a virtual network of your own.")
 	case len(subnets) > 1:
-		stop("Its pools are in %d subnets.", len(subnets))
+		stop("The cluster's node pools are in %d subnets. The legacy API supports one.", len(subnets))
 	case subnets[0].Subscription() != c.ID().Subscription():
-		stop("Its virtual network is in another subscription.")
+		stop("The cluster's virtual network is in another subscription, which the legacy API does not support.")
 	default:
 		found.Add(sharing(c, subnets[0].Parent())...)
 	}
@@ -48,8 +50,8 @@ func LegacyLimits(c *aks.Cluster) (found finding.List) {
 func sharing(c *aks.Cluster, id aks.ID) (found finding.List) {
 	vnet, known := c.Find(id)
 	if !known {
-		return finding.List{finding.New(finding.PartUnread, id.Name(), "The network was not read, so others may use it. "+
-			"Its ranges are left to CAPZ's defaults, which are not sent to a network that CAPZ does not own.")}
+		return finding.List{finding.New(finding.PartUnread, id.Name(), "The virtual network was not read, so akshift cannot tell whether anything else uses it. "+
+			"The manifests leave its address ranges to CAPZ's defaults, which CAPZ does not send to a virtual network that it does not own.")}
 	}
 	var others []string
 	own, nodeGroup := c.SubnetIDs(), c.NodeGroupID()
@@ -61,7 +63,7 @@ func sharing(c *aks.Cluster, id aks.ID) (found finding.List) {
 		}
 	}
 	if len(others) > 0 {
-		found.Add(finding.New(finding.LegacySharedNetwork, id.Name(), "These subnets are not the cluster's alone: %s.", strings.Join(others, ", ")))
+		found.Add(finding.New(finding.LegacySharedNetwork, id.Name(), "These subnets are not used by this cluster alone: %s.", strings.Join(others, ", ")))
 	}
 	return found
 }

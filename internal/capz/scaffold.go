@@ -86,9 +86,9 @@ func Findings(c *aks.Cluster) (found finding.List) {
 	if c.Property("disableLocalAccounts").True() {
 		found.Add(finding.New(finding.LocalAccountsOff, c.Name(), "Local accounts are disabled."))
 	}
-	for _, pool := range c.Pools() {
-		if pool.Property("type").Is("VirtualMachines") {
-			found.Add(finding.New(finding.PoolUnsupported, pool.Name(), "This is a VirtualMachines node pool, which has no count field, "+
+	for _, pool := range c.Profiles() {
+		if pool.Get("type").Is("VirtualMachines") {
+			found.Add(finding.New(finding.PoolUnsupported, pool.Get("name").Text(), "This is a VirtualMachines node pool, which has no count field, "+
 				"but CAPZ would send one."))
 		}
 	}

@@ -72,13 +72,18 @@ type Selected struct {
 const atOnce = 8
 
 // Each visits clusters or subscriptions, several at a time.
-func Each[T any](items []T, visit func(T)) {
+func Each[T any](items []T, visit func(T)) { Drain(slices.Clone(items), visit) }
+
+// Drain is [Each] for a slice that the caller gives up. It clears each item as it goes, so that a
+// cluster does not stay in memory beside its row.
+func Drain[T any](items []T, visit func(T)) {
 	var next atomic.Int64
 	var workers sync.WaitGroup
 	for range min(atOnce, len(items)) { // A goroutine for each item would spend its life growing its stack.
 		workers.Go(func() {
-			for i := int(next.Add(1)); i <= len(items); i = int(next.Add(1)) {
-				visit(items[i-1])
+			for n := int(next.Add(1)); n <= len(items); n = int(next.Add(1)) {
+				visit(items[n-1])
+				clear(items[n-1 : n])
 			}
 		})
 	}

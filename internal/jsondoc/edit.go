@@ -73,13 +73,13 @@ func (v Value) WithField(key string, x Value) Value {
 	case !has && !x.Exists(), has && x.Exists() && members[i].Value.Same(x):
 		return v
 	case !has:
-		return Value{slices.Concat(members[:i], []Member{{key, x}}, members[i:])}
+		return sortedObject(slices.Concat(members[:i], []Member{{key, x}}, members[i:]))
 	case !x.Exists():
-		return Value{append(append(make([]Member, 0, len(members)-1), members[:i]...), members[i+1:]...)}
+		return sortedObject(append(append(make([]Member, 0, len(members)-1), members[:i]...), members[i+1:]...))
 	}
 	members = slices.Clone(members)
 	members[i].Value = x
-	return Value{members}
+	return sortedObject(members)
 }
 
 // Rewrite returns v with each leaf replaced by what replace returns for it. A

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"strconv"
 	"strings"
 )
 
@@ -31,22 +30,20 @@ func (v Value) MarshalJSON() ([]byte, error) { return v.appendTo(make([]byte, 0,
 func (v Value) String() string { return string(v.appendTo(make([]byte, 0, 64))) }
 
 func (v Value) appendTo(out []byte) []byte {
-	switch node := v.node.(type) {
-	case bool:
-		return strconv.AppendBool(out, node)
-	case json.Number:
-		return append(out, cmp.Or(node, "0")...)
-	case string:
-		return appendQuoted(out, node)
-	case []Value:
+	switch v.typ {
+	case TypeBool, TypeNumber:
+		return append(out, cmp.Or(v.Text(), "0")...)
+	case TypeString:
+		return appendQuoted(out, v.Text())
+	case TypeArray:
 		out = append(out, '[')
-		for i, item := range node {
+		for i, item := range v.Items() {
 			out = item.appendTo(appendComma(out, i))
 		}
 		return append(out, ']')
-	case []Member:
+	case TypeObject:
 		out = append(out, '{')
-		for i, m := range node {
+		for i, m := range v.Members() {
 			out = m.Value.appendTo(append(appendQuoted(appendComma(out, i), m.Key), ':'))
 		}
 		return append(out, '}')

@@ -24,16 +24,7 @@ func Object(fields map[string]Value) Value {
 // ObjectOf returns an object of members whose keys all differ. It takes ownership of the slice.
 func ObjectOf(members ...Member) Value {
 	slices.SortFunc(members, func(a, b Member) int { return strings.Compare(a.Key, b.Key) })
-	if members == nil {
-		members = []Member{}
-	}
-	return Value{members}
-}
-
-// Members returns the fields of an object, sorted by key. The caller must not change the slice.
-func (v Value) Members() []Member {
-	members, _ := v.node.([]Member)
-	return members
+	return sortedObject(members)
 }
 
 // search returns where key is among the members, or where it would go.

@@ -2,7 +2,6 @@ package jsondoc
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"io"
 	"slices"
@@ -101,7 +100,12 @@ func (d *Decoder) object() (Value, error) {
 
 // sorted returns the object of the members that were read.
 func (d *Decoder) sorted(read []placed) (Value, error) {
-	slices.SortFunc(read, func(a, b placed) int { return cmp.Or(strings.Compare(a.Key, b.Key), a.offset-b.offset) })
+	slices.SortFunc(read, func(a, b placed) int {
+		if order := strings.Compare(a.Key, b.Key); order != 0 {
+			return order
+		}
+		return a.offset - b.offset
+	})
 	members := make([]Member, 0, len(read))
 	for i, m := range read {
 		switch {
@@ -111,7 +115,7 @@ func (d *Decoder) sorted(read []placed) (Value, error) {
 			return Value{}, d.Guard.Repeated(m.Key, read[i+1].offset)
 		}
 	}
-	return Value{members}, nil
+	return sortedObject(members), nil
 }
 
 func (d *Decoder) member() error {

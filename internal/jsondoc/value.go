@@ -17,7 +17,7 @@ import (
 )
 
 // Type is the JSON type of a value.
-type Type int
+type Type uint8
 
 // The JSON types. A null and a missing key are both Absent, as they are to
 // Azure Resource Manager.
@@ -30,69 +30,26 @@ const (
 	TypeObject
 )
 
-// Value is a node of a JSON document. The zero Value is absent.
-//
-// Reading never fails: asking a value for a type that it does not have gives
-// that type's zero, so lookups chain without checks.
-type Value struct {
-	node any // nil, bool, json.Number, string, []Value or []Member
-}
-
 // String returns s as a value.
-func String[S ~string](s S) Value { return Value{string(s)} }
+func String[S ~string](s S) Value { return scalar(TypeString, string(s)) }
 
 // Bool returns b as a value.
-func Bool(b bool) Value { return Value{b} }
+func Bool(b bool) Value { return scalar(TypeBool, strconv.FormatBool(b)) }
 
 // Int returns n as a value.
 func Int(n int) Value { return Number(json.Number(strconv.Itoa(n))) }
 
 // Number returns n, which must be a valid JSON number, as a value.
-func Number(n json.Number) Value { return Value{n} }
-
-// Array returns an array of the items. It takes ownership of the slice.
-func Array(items ...Value) Value {
-	if items == nil {
-		items = []Value{}
-	}
-	return Value{items}
-}
+func Number(n json.Number) Value { return scalar(TypeNumber, string(n)) }
 
 // Strings returns an array of strings.
 func Strings[S ~string](items ...S) Value { return Array(xslices.Map(items, String)...) }
 
 // Type returns the JSON type of v.
-func (v Value) Type() Type {
-	switch v.node.(type) {
-	case bool:
-		return TypeBool
-	case json.Number:
-		return TypeNumber
-	case string:
-		return TypeString
-	case []Value:
-		return TypeArray
-	case []Member:
-		return TypeObject
-	}
-	return Absent
-}
+func (v Value) Type() Type { return v.typ }
 
 // Exists reports whether v is present and not null.
-func (v Value) Exists() bool { return v.node != nil }
-
-// Text returns a string's content, and a number or boolean as JSON spells it.
-func (v Value) Text() string {
-	switch n := v.node.(type) {
-	case string:
-		return n
-	case json.Number:
-		return n.String()
-	case bool:
-		return strconv.FormatBool(n)
-	}
-	return ""
-}
+func (v Value) Exists() bool { return v.typ != Absent }
 
 // Is reports whether v's text is one of the words, in any letter case. Azure
 // does not keep to one case in its enumerations.
@@ -110,12 +67,6 @@ func (v Value) Int() int {
 	whole, _, _ := strings.Cut(v.Text(), ".")
 	n, _ := strconv.Atoi(whole)
 	return n
-}
-
-// Items returns the items of an array. The caller must not change the slice.
-func (v Value) Items() []Value {
-	items, _ := v.node.([]Value)
-	return items
 }
 
 // Texts returns the text of each item of an array.
@@ -192,9 +143,11 @@ func (v Value) Child(step string) Value {
 // indexes. The empty path is v itself.
 func (v Value) Get(path string) Value {
 	for path != "" && v.Exists() {
-		var step string
-		step, path, _ = strings.Cut(path, ".")
-		v = v.step(step)
+		dot := strings.IndexByte(path, '.')
+		if dot < 0 {
+			return v.step(path)
+		}
+		v, path = v.step(path[:dot]), path[dot+1:]
 	}
 	return v
 }
@@ -202,14 +155,14 @@ func (v Value) Get(path string) Value {
 // IsZero reports whether v says nothing: it is absent, false, 0 or "", or it
 // holds only such values. The strings "false" and "0" say something.
 func (v Value) IsZero() bool {
-	switch n := v.node.(type) {
-	case bool:
-		return !n
-	case json.Number:
-		f, err := n.Float64()
+	switch v.typ {
+	case TypeBool:
+		return !v.True()
+	case TypeNumber:
+		f, err := strconv.ParseFloat(v.Text(), 64)
 		return err == nil && f == 0
-	case string:
-		return n == ""
+	case TypeString:
+		return v.Text() == ""
 	}
 	for _, m := range v.Members() {
 		if !m.Value.IsZero() {
@@ -230,22 +183,8 @@ func (v Value) Equal(w Value) bool {
 	case v.Type() == TypeObject:
 		return slices.EqualFunc(v.Members(), w.Members(), func(a, b Member) bool { return a.Key == b.Key && a.Value.Equal(b.Value) })
 	}
-	return v.node == w.node
+	return v.Text() == w.Text()
 }
-
-// Same reports, without looking inside, whether v and w are one value: equal scalars, or
-// the very same array or object. An edit that changes nothing returns the same value.
-func (v Value) Same(w Value) bool {
-	switch node := v.node.(type) {
-	case []Value:
-		return w.Type() == TypeArray && sameSlice(node, w.Items())
-	case []Member:
-		return w.Type() == TypeObject && sameSlice(node, w.Members())
-	}
-	return v.node == w.node
-}
-
-func sameSlice[E any](a, b []E) bool { return len(a) == len(b) && (len(a) == 0 || &a[0] == &b[0]) }
 
 // index reads step as the position of one of v's items.
 func (v Value) index(step string) (int, bool) {

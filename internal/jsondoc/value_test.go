@@ -136,3 +136,27 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestAnEditThatChangesNothingSharesTheDocument(t *testing.T) {
+	const text = `{"a":{"b":[1,{"c":"x"}]},"d":true}`
+	v := jsondoc.MustParse(text)
+	kept := v.Rewrite(func(_ jsondoc.Path, leaf jsondoc.Value) jsondoc.Value { return leaf })
+	if !kept.Same(v) || !v.With("d", jsondoc.Bool(true)).Same(v) {
+		t.Error("the document was copied")
+	}
+	edited := v.With("d", jsondoc.String("true"))
+	if edited.Same(v) || !edited.Get("a").Same(v.Get("a")) || v.Same(jsondoc.MustParse(text)) {
+		t.Errorf("%s shares the wrong parts with %s", edited, v)
+	}
+}
+
+func TestGetInALargeObject(t *testing.T) {
+	fields := jsondoc.Fields{}
+	for i := range 500 {
+		fields[fmt.Sprint("Key", i)] = jsondoc.Int(i)
+	}
+	v := jsondoc.Object(fields)
+	if v.Get("Key77").Int() != 77 || v.Get("key499").Int() != 499 || v.Get("Key500").Exists() || v.Has("key1") {
+		t.Errorf("wrong look-ups in %s", v)
+	}
+}

@@ -33,13 +33,13 @@ type Route struct {
 // The routes.
 var (
 	ASO = &Route{
-		Name: "aso", Summary: "objects of Azure Service Operator",
+		Name: "aso", Summary: "manifests for Azure Service Operator (ASO)",
 		Versions: aso.Versions,
 		write:    (*Manifests).writeASO, observe: (*Adoption).applyOnSkip,
 		release: []releaseAction{(*Release).skip, (*Release).deleteASO},
 	}
 	CAPZ = &Route{
-		Name: "capz", Summary: "objects of Cluster API, with those of the operator inside",
+		Name: "capz", Summary: "manifests for Cluster API (CAPZ), with ASO resources embedded",
 		Versions: capz.Versions, capi: true, embeds: true,
 		write: (*Manifests).writeEmbedded, observe: (*Adoption).takeOver,
 		release: []releaseAction{(*Release).skipEmbedded, (*Release).skip, (*Release).deleteCAPI, (*Release).deleteASO},
@@ -48,12 +48,12 @@ var (
 	}
 	// On the last two, CAPZ itself chooses the version.
 	Annotation = &Route{
-		Name: "capz-annotation", Summary: "objects of the operator, for CAPZ to build its own around",
+		Name: "capz-annotation", Summary: "ASO manifests, with an annotation that makes CAPZ adopt them",
 		Versions: []string{aso.DefaultVersion}, capi: true, inPlace: true,
 		write: (*Manifests).writeAnnotated, observe: (*Adoption).annotate,
 	}
 	Legacy = &Route{
-		Name: "capz-legacy", Summary: "objects of CAPZ's deprecated API, which writes at once",
+		Name: "capz-legacy", Summary: "manifests for CAPZ's deprecated API, which writes to Azure at once",
 		Versions: []string{aso.DefaultVersion}, capi: true, legacy: true,
 		write: (*Manifests).writeLegacy, observe: (*Adoption).applyOnSkip,
 		release: []releaseAction{(*Release).pause, (*Release).skip, (*Release).deleteASO, (*Release).deletePaused},

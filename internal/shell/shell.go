@@ -4,15 +4,15 @@ package shell
 import (
 	"strings"
 
-	"github.com/akshift/akshift/internal/lazyregexp"
 	"github.com/akshift/akshift/internal/xslices"
 )
 
-var plain = lazyregexp.New(`^[\w@%+=:,./-]+$`)
+// plain holds the characters that mean nothing to a shell.
+const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_@%+=:,./-"
 
 // Quote returns text as one word of a POSIX shell.
 func Quote[S ~string](text S) string {
-	if plain.MatchString(string(text)) {
+	if text != "" && strings.TrimLeft(string(text), plain) == "" {
 		return string(text)
 	}
 	return "'" + strings.ReplaceAll(string(text), "'", `'\''`) + "'"

@@ -33,7 +33,7 @@ type Target struct {
 // All is the table.
 var All = append([]Target{
 	{
-		Name: "terraform", Summary: "imports, with a plan of no changes", Terraform: true,
+		Name: "terraform", Summary: "Terraform code and import blocks that plan no changes", Terraform: true,
 		Fits:     func(c *Candidate) bool { return len(terraform.Obstacles(c.Cluster)) == 0 },
 		Generate: adopt.Terraform, Release: release.Terraform,
 	},

@@ -45,8 +45,14 @@ func (w *Writer) Err() error {
 
 // Write writes bytes as they are: for code and data, never for messages.
 func (w *Writer) Write(p []byte) (int, error) {
-	w.write(string(p))
-	return len(p), w.Err()
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.status != "" {
+		w.emit(string(p), w.status)
+	} else if w.err == nil {
+		_, w.err = w.out.Write(p)
+	}
+	return len(p), w.err
 }
 
 func (w *Writer) write(text string) {

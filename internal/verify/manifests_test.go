@@ -174,7 +174,7 @@ func TestPitfalls(t *testing.T) {
 		},
 		"another cluster's name": {operator.ASO, []edit{{cluster, "spec.azureName", `"payments"`}, {pool, "spec.owner", `{"armId": "` + string(c.ID()) + `"}`}}, "pool-missing value-unknown", "rg-payments-prod/payments, so"},
 		"an absent owner":        {operator.ASO, []edit{{pool, "spec.owner.name", `"aks"`}}, "pool-missing value-unknown", "The owner aks"},
-		"a version between":      {operator.ASO, []edit{{pool, "apiVersion", `"containerservice.azure.com/v1api20250301"`}}, "manifest-refused", "no version"},
+		"a version between":      {operator.ASO, []edit{{pool, "apiVersion", `"containerservice.azure.com/v1api20250301"`}}, "manifest-refused", "no API version"},
 		"a version to come":      {operator.ASO, []edit{{pool, "apiVersion", `"containerservice.azure.com/v20270101"`}}, "input-unread", "upgrade akshift"},
 		"an old Cluster":         {operator.CAPZ, []edit{{"Cluster", "apiVersion", `"cluster.x-k8s.io/v1alpha4"`}}, "api-version-removed", ""},
 		"no such Cluster":        {operator.CAPZ, []edit{{"Cluster", "apiVersion", `"cluster.x-k8s.io/v1"`}}, "input-unread", ""},

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/akshift/akshift/internal/aks"
+	"github.com/akshift/akshift/internal/jsondoc"
 )
 
 // Gaps returns the properties that the provider cannot import a cluster
@@ -17,7 +18,7 @@ func Gaps(c *aks.Cluster) []string {
 		"location":                            empty(c.Doc.Get("location")),
 		"dnsPrefix":                           !has("dnsPrefix") && !has("fqdnSubdomain"),
 		"identity":                            !c.HasIdentity() && c.Property("servicePrincipalProfile.clientId").Is("", "msi"),
-		"agentPoolProfiles[].mode":            slices.ContainsFunc(c.Pools(), func(p aks.Pool) bool { return empty(p.Property("mode")) }),
+		"agentPoolProfiles[].mode":            slices.ContainsFunc(c.Profiles(), func(p jsondoc.Value) bool { return empty(p.Get("mode")) }),
 		"networkProfile.loadBalancerSku":      exists("networkProfile") && !has("networkProfile.loadBalancerSku"),
 		"serviceMeshProfile.istio.components": c.Property("serviceMeshProfile.mode").Is("Istio") && !exists("serviceMeshProfile.istio.components"),
 		"securityProfile.workloadIdentity.enabled": exists("securityProfile.workloadIdentity") &&
@@ -39,9 +40,9 @@ func PoolObstacle(pool aks.Pool) string {
 	limited := !settings.Get("maxSurge").Is(noNodes...) || !settings.Get("maxUnavailable").Is(noNodes...)
 	switch {
 	case pool.Spot() && limited:
-		return "the provider rejects a Spot pool that has maxSurge or maxUnavailable"
+		return "the provider rejects a Spot node pool that has maxSurge or maxUnavailable"
 	case !pool.Spot() && !limited && !settings.Without("maxSurge").Without("maxUnavailable").IsZero():
-		return "the provider rejects a pool that has upgrade settings but neither maxSurge nor maxUnavailable"
+		return "the provider rejects a node pool that has upgrade settings but neither maxSurge nor maxUnavailable"
 	}
 	return ""
 }

@@ -1,0 +1,47 @@
+package aso
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/akshift/akshift/internal/aks"
+	"github.com/akshift/akshift/internal/jsondoc"
+)
+
+// Spells reports whether an API version has every enum value that a cluster and its pools need: whether
+// [Kind.Spec] would have no loss for [NoSpelling] but of a default. A scan asks this of every
+// cluster, so it builds no spec.
+func Spells(c *aks.Cluster, version string) bool {
+	cluster, pool := schemas[Cluster]()[version], schemas[Pool]()[version]
+	doc, properties := Comparable(c.Resource).Doc, append(make(jsondoc.Path, 0, 8), "properties")
+	poolLacks := func(profile jsondoc.Value) bool { return pool.lacks(aks.KindPool, properties, profile) }
+	return !cluster.lacks(aks.KindCluster, properties, doc.Get("properties")) && !slices.ContainsFunc(c.Profiles(), poolLacks) &&
+		!cluster.lacks(aks.KindCluster, nil, doc)
+}
+
+// lacks reports whether v, the value at path whose schema is f, needs an enum value that the schema does not have.
+func (f *field) lacks(kind aks.Kind, path jsondoc.Path, v jsondoc.Value) bool {
+	if f == nil {
+		return false
+	}
+	if v.Len() == 0 {
+		return f.typ == typeEnum && v.Text() != "" && f.spelling(v) == "" &&
+			aks.ClassOf(kind, path) == aks.Setting && !aks.IsRedacted(v) && !aks.IsDefault(kind, path, v)
+	}
+	for i, item := range v.Items() {
+		if f.child(eachItem).lacks(kind, append(path, strconv.Itoa(i)), item) {
+			return true
+		}
+	}
+	entry := f.child(eachEntry)
+	for _, m := range v.Members() {
+		child := entry
+		if child == nil && m.Key != "agentPoolProfiles" { // Those are documents of their own.
+			child = f.forProperty(m.Key)
+		}
+		if child.lacks(kind, append(path, m.Key), m.Value) {
+			return true
+		}
+	}
+	return false
+}
