@@ -44,8 +44,9 @@ func Redact(kind Kind, document jsondoc.Value) jsondoc.Value {
 
 // isCloneURL reports whether a text is a URL as Azure DevOps shows it, whose user name is only the organization.
 func isCloneURL(text string) bool {
-	user, rest, found := strings.Cut(strings.TrimPrefix(text, "https://"), "@")
-	return found && strings.HasPrefix(rest, "dev.azure.com/"+user+"/") && !strings.ContainsAny(rest, "?@ ")
+	user, rest, _ := strings.Cut(strings.TrimPrefix(text, "https://"), "@")
+	path, hosted := strings.CutPrefix(rest, "dev.azure.com/")
+	return hosted && strings.HasPrefix(path, user+"/") && !strings.ContainsAny(path, "?@ ")
 }
 
 // IsRedacted reports whether a secret was removed from v, or from inside it.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/akshift/akshift/internal/aks"
 	"github.com/akshift/akshift/internal/jsondoc"
+	"github.com/akshift/akshift/internal/xslices"
 )
 
 // Spells reports whether an API version has every enum value that a cluster and its pools need: whether
@@ -33,15 +34,21 @@ func (f *field) lacks(kind aks.Kind, path jsondoc.Path, v jsondoc.Value) bool {
 			return true
 		}
 	}
-	entry := f.child(eachEntry)
+	entry := forProperty(f.enums, eachEntry)
 	for _, m := range v.Members() {
 		child := entry
 		if child == nil && m.Key != "agentPoolProfiles" { // Those are documents of their own.
-			child = f.forProperty(m.Key)
+			child = forProperty(f.enums, m.Key)
 		}
-		if child.lacks(kind, append(path, m.Key), m.Value) {
+		if child != nil && child.lacks(kind, append(path, m.Key), m.Value) {
 			return true
 		}
 	}
 	return false
+}
+
+// findEnums fills in enums, here and below, and reports whether f is an enum or has one.
+func (f *field) findEnums() bool {
+	f.enums = xslices.Filter(f.children, (*field).findEnums)
+	return f.typ == typeEnum || len(f.enums) > 0
 }

@@ -41,6 +41,8 @@ type field struct {
 	typ      string
 	words    []string
 	children []*field
+	// enums are those of the children that are an enum, or have one below.
+	enums []*field
 }
 
 func (f *field) child(name string) *field {
@@ -48,8 +50,10 @@ func (f *field) child(name string) *field {
 }
 
 // forProperty returns the child that holds a property of an ARM document, or nil.
-func (f *field) forProperty(key string) *field {
-	return xslices.First(f.children, func(c *field) bool { return len(c.property) == len(key) && strings.EqualFold(c.property, key) })
+func (f *field) forProperty(key string) *field { return forProperty(f.children, key) }
+
+func forProperty(fields []*field, key string) *field {
+	return xslices.First(fields, func(c *field) bool { return len(c.property) == len(key) && strings.EqualFold(c.property, key) })
 }
 
 // spelling returns the word of an enumeration that v is in any letter case, or "".
@@ -104,6 +108,7 @@ func readTable(kind *Kind) map[string]*field {
 			}
 			f.typ, f.words = words[2], words[3:]
 		}
+		roots[version].findEnums()
 	}
 	return roots
 }

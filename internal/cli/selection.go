@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/akshift/akshift/internal/aks"
 	"github.com/akshift/akshift/internal/fleet"
+	"github.com/akshift/akshift/internal/snapshot"
 	"github.com/akshift/akshift/internal/ui"
 	"github.com/akshift/akshift/internal/xslices"
 )
@@ -34,7 +34,7 @@ func (s *selection) declare(a *app, cmd *cobra.Command) {
 	flags.StringSliceVar(&s.filter.Groups, "group", nil, "select the clusters in this resource `GROUP`")
 	flags.StringSliceVar(&s.filter.Locations, "location", nil, "select the clusters in this `REGION`")
 	flags.StringSliceVar(&s.filter.Names, "match", nil, "select the clusters whose name matches this `PATTERN`, such as 'web-*'")
-	flags.BoolVar(&s.all, "all", false, "select every cluster in the files, or that the login can see")
+	flags.BoolVar(&s.all, "all", false, "select every cluster in the files or, with no file, every cluster that you can read in Azure")
 }
 
 // many reports whether the command line is about a fleet, even if that has one cluster.
@@ -60,7 +60,7 @@ func (s *selection) narrows(args []string) error {
 		}
 	}
 	if s.pick != "" && len(args) == 0 {
-		return usagef("--cluster picks from a file: to select by name in Azure, use --match")
+		return usagef("--cluster chooses a cluster from a file: to select by name in Azure, use --match")
 	}
 	return nil
 }
@@ -80,29 +80,36 @@ func (s *selection) each(ctx context.Context, args []string, deep bool, visit fu
 		}
 		return fleet.Discover(ctx, client, s.filter, deep, s.app.Err, visit)
 	}
-	var named []fleet.Selected
-	seen := map[string]bool{}
+	set := snapshot.Set{Wants: s.filter.Wants, IgnoreShares: !deep}
 	for _, ref := range args {
-		found, err := s.named(ctx, ref)
-		if err != nil {
+		if err := s.addTo(ctx, &set, ref); err != nil {
 			return nil, err
 		}
-		for _, c := range found {
-			if key := c.ID().Key(); !seen[key] && s.filter.Wants(c.Resource) {
-				named, seen[key] = append(named, fleet.Selected{Cluster: c, Live: !isFile(ref)}), true
-			}
-		}
 	}
-	fleet.Each(named, visit)
+	members, err := set.Members(s.app.Err)
+	if err != nil {
+		return nil, err
+	}
+	fleet.Drain(members, func(m snapshot.Member) { visit(fleet.Selected{Cluster: m.Cluster, Live: m.Origin == inAzure}) })
 	return nil, ctx.Err()
 }
 
-func (s *selection) named(ctx context.Context, ref string) ([]*aks.Cluster, error) {
+// inAzure is the origin of a cluster that came from no file.
+const inAzure = "Azure (live)"
+
+// addTo reads the clusters that one argument names.
+func (s *selection) addTo(ctx context.Context, set *snapshot.Set, ref string) error {
 	if isFile(ref) && s.pick == "" {
-		return s.file(ref)
+		return s.open(ref, set.Read)
 	}
 	c, err := s.cluster(ctx, ref)
-	return []*aks.Cluster{c}, err
+	switch {
+	case err != nil:
+		return err
+	case isFile(ref):
+		return set.Add(ref, c)
+	}
+	return set.Add(inAzure, c)
 }
 
 // whole returns the selected clusters in order of ID, each read in depth.
@@ -114,7 +121,7 @@ func (s *selection) whole(ctx context.Context, args []string) (clusters []fleet.
 		clusters = append(clusters, c)
 	})
 	if err == nil && len(clusters) == 0 && len(gaps) == 0 {
-		err = errors.New("no cluster is selected: see what there is with `akshift scan`")
+		err = errors.New("no cluster is selected: list the clusters with `akshift scan`")
 	}
 	slices.SortFunc(clusters, func(a, b fleet.Selected) int { return cmp.Compare(a.ID().Key(), b.ID().Key()) })
 	return clusters, append([]fleet.Gap{}, gaps...), err
@@ -139,6 +146,6 @@ func writeGaps(w *ui.Writer, gaps []fleet.Gap) {
 		w.Prose("  ", "%s: %s.", gap.Scope, gap.Reason)
 	}
 	if len(gaps) > most {
-		w.Prose("  ", "And %d more, which -o json lists.", len(gaps)-most)
+		w.Prose("  ", "And %d more. Use -o json to list them all.", len(gaps)-most)
 	}
 }

@@ -30,17 +30,19 @@ func newSnapshot(a *app) *cobra.Command {
 	o := &snapshotCommand{command: command{app: a}}
 	o.cmd = &cobra.Command{
 		Use:   "snapshot CLUSTER...",
-		Short: "Save a cluster and its surroundings to a file",
-		Long: `Save a cluster with its pools, children, locks and networks as one JSON file
-with its secrets redacted. Every command that only reads takes that file in the
-place of the cluster, with no login and no network. Look through it before you
-share it: a secret in a tag, or under an innocent name, can stay.
+		Short: "Save a cluster and its related resources to a file",
+		Long: `Save a cluster as one JSON file, with its node pools, child resources, locks,
+networks and other related resources. Every read-only command accepts that file
+in place of the cluster, and then needs no login and no network.
 
-The Reader role is enough. A part that cannot be read is recorded as unread,
-with the permission that it needs.`,
+Secrets are redacted. Check the file before you share it: akshift can miss a
+secret in a tag, or in a setting whose name does not suggest one.
+
+The Reader role is enough. If a part cannot be read, the snapshot records that,
+and the permission that the read needs.`,
 		Example: `  akshift snapshot rg-payments-prod/payments-prod --file payments.json
 
-  # From the Azure CLI's output, which holds the cluster alone
+  # From the Azure CLI's output, which has no related resources
   az aks show -g rg-payments-prod -n payments-prod | akshift snapshot - > payments.json
 
   akshift snapshot --tag environment=prod --dir snapshots`,
@@ -49,7 +51,7 @@ with the permission that it needs.`,
 	o.cmd.Flags().StringVar(&o.file, "file", "", "write to this `FILE`, not to standard output")
 	o.cmd.Flags().StringVar(&o.dir, "dir", "", "write a file for each cluster into this `FOLDER`")
 	o.cmd.Flags().BoolVar(&o.force, "force", false, "overwrite a file that is not a snapshot of this cluster")
-	o.cmd.Flags().BoolVar(&o.inside, "inside", false, "also store what the checks of migrate need from inside the cluster")
+	o.cmd.Flags().BoolVar(&o.inside, "inside", false, "also save the Kubernetes data that the preflight checks of migrate need")
 	o.kube.declareInside(o.cmd)
 	o.output.declare(o.cmd)
 	o.source.declare(a, o.cmd)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -35,10 +36,10 @@ type source struct {
 func (s *source) declare(a *app, cmd *cobra.Command) {
 	s.app = a
 	flags := cmd.Flags()
-	flags.StringVar(&s.pick, "cluster", "", "the cluster's `NAME`, or group/name, in a file that holds several")
+	flags.StringVar(&s.pick, "cluster", "", "choose the cluster with this `NAME`, or GROUP/NAME, from a file that has several")
 	flags.StringSliceVar(&s.subscriptions, "subscription", nil, "the subscription `ID` to look in")
 	flags.StringVar(&s.config.APIVersion, "api-version", azure.DefaultAPIVersion, "the `VERSION` of the AKS API")
-	oneOf(cmd, &s.config.Auth, "auth", "the `LOGIN` to Azure, by default the first that is set up", azure.AuthMethods...)
+	oneOf(cmd, &s.config.Auth, "auth", "the `METHOD` of logging in to Azure, by default the first one that is configured", azure.AuthMethods...)
 }
 
 // subscription returns the one that the user named, or "".
@@ -66,10 +67,10 @@ func (s *source) cluster(ctx context.Context, ref string) (*aks.Cluster, error) 
 		return choose(clusters, s.pick, ref)
 	}
 	if s.pick != "" {
-		return nil, usagef("--cluster picks from a file, and there is no file %s", ref)
+		return nil, usagef("--cluster chooses a cluster from a file, and there is no file %s", ref)
 	}
 	if len(s.subscriptions) > 1 && !strings.Contains(strings.ToLower(ref), "subscriptions/") {
-		return nil, usagef("a name is looked up in one subscription: give one --subscription, or select with --match")
+		return nil, usagef("a cluster name can be looked up in only one subscription: pass one --subscription, or use --match to search several")
 	}
 	client, err := s.azure(ctx)
 	var id aks.ID
@@ -101,22 +102,31 @@ func errFolder(path string) error {
 	return fmt.Errorf("%s is a folder, not a cluster: give a file, or several as in %s", path, filepath.Join(path, "*.json"))
 }
 
-func (s *source) file(path string) ([]*aks.Cluster, error) {
+func (s *source) file(path string) (clusters []*aks.Cluster, err error) {
+	err = s.open(path, func(name string, r io.Reader, warners ...snapshot.Warner) (err error) {
+		clusters, err = snapshot.Read(name, r, warners...)
+		return err
+	})
+	return clusters, err
+}
+
+// open calls read with a file, or with standard input.
+func (s *source) open(path string, read func(name string, r io.Reader, warners ...snapshot.Warner) error) error {
 	if path == stdin {
-		return snapshot.Read("standard input", s.app.In, s.app.Err)
+		return read("standard input", s.app.In, s.app.Err)
 	}
 	if safefile.IsFolder(path) {
-		return nil, errFolder(path)
+		return errFolder(path)
 	}
 	f, err := os.Open(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("there is no file %s: check the path, or make one with `akshift snapshot CLUSTER --file %[1]s`", path)
+		return fmt.Errorf("there is no file %s: check the path, or make one with `akshift snapshot CLUSTER --file %[1]s`", path)
 	}
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer f.Close()
-	return snapshot.Read(path, f, s.app.Err)
+	return read(path, f, s.app.Err)
 }
 
 // choose returns the one cluster of a file that pick names, or its only one.
@@ -128,9 +138,9 @@ func choose(clusters []*aks.Cluster, pick, file string) (*aks.Cluster, error) {
 	case len(matches) == 1:
 		return matches[0], nil
 	case len(matches) == 0:
-		return nil, fmt.Errorf("%s holds no cluster named %s: choose from %s", file, pick, someNames(clusters))
+		return nil, fmt.Errorf("%s contains no cluster named %s: choose from %s", file, pick, someNames(clusters))
 	}
-	return nil, fmt.Errorf("%s holds %d clusters: pass --cluster with a resource ID or one of %s", file, len(matches), someNames(matches))
+	return nil, fmt.Errorf("%s contains %d clusters: pass --cluster with a resource ID or one of %s", file, len(matches), someNames(matches))
 }
 
 func someNames(clusters []*aks.Cluster) string {

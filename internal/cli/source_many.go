@@ -8,6 +8,7 @@ import (
 
 	"github.com/akshift/akshift/internal/aks"
 	"github.com/akshift/akshift/internal/azure"
+	"github.com/akshift/akshift/internal/snapshot"
 	"github.com/akshift/akshift/internal/verify"
 	"github.com/akshift/akshift/internal/xslices"
 )
@@ -21,20 +22,24 @@ func (s *source) reader(ctx context.Context, files []string) (verify.Reader, err
 		}
 		return func(ctx context.Context, ref string) (*aks.Cluster, error) { return s.search(ctx, client, ref) }, nil
 	}
-	byRef := map[string][]*aks.Cluster{}
+	var set snapshot.Set
 	for _, path := range xslices.Unique(files) {
-		clusters, err := s.file(path)
-		if err != nil {
+		if err := s.open(path, set.Read); err != nil {
 			return nil, err
 		}
-		for _, c := range clusters {
-			for _, ref := range []string{c.Name(), c.ID().Short(), string(c.ID())} {
-				byRef[strings.ToLower(ref)] = append(byRef[strings.ToLower(ref)], c)
-			}
+	}
+	members, err := set.Members(s.app.Err)
+	if err != nil {
+		return nil, err
+	}
+	byRef := map[string][]*aks.Cluster{}
+	for _, m := range members {
+		for _, ref := range []string{m.Name(), m.ID().Short(), string(m.ID())} {
+			byRef[strings.ToLower(ref)] = append(byRef[strings.ToLower(ref)], m.Cluster)
 		}
 	}
 	return func(_ context.Context, ref string) (*aks.Cluster, error) {
-		return onlyOne(byRef[strings.ToLower(ref)], "the files of --live")
+		return onlyOne(byRef[strings.ToLower(ref)], "the --live files")
 	}, nil
 }
 

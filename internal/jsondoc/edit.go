@@ -59,7 +59,7 @@ func (v Value) WithPath(path Path, x Value) Value {
 		return Array(items...)
 	}
 	key := path[0]
-	if i := searchFold(v.Members(), key); i >= 0 {
+	if i := findFold(v.Members(), key); i >= 0 {
 		key = v.Members()[i].Key
 	}
 	return v.WithField(key, v.Field(key).WithPath(path[1:], x))
@@ -68,11 +68,12 @@ func (v Value) WithPath(path Path, x Value) Value {
 // WithField returns v with x under exactly this key. An absent x removes it.
 func (v Value) WithField(key string, x Value) Value {
 	members := v.Members()
-	i, has := search(members, key)
+	i := find(members, key)
 	switch {
-	case !has && !x.Exists(), has && x.Exists() && members[i].Value.Same(x):
+	case i < 0 && !x.Exists(), i >= 0 && x.Exists() && members[i].Value.Same(x):
 		return v
-	case !has:
+	case i < 0:
+		i, _ = search(members, key)
 		return sortedObject(slices.Concat(members[:i], []Member{{key, x}}, members[i:]))
 	case !x.Exists():
 		return sortedObject(append(append(make([]Member, 0, len(members)-1), members[:i]...), members[i+1:]...))

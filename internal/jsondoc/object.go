@@ -27,6 +27,17 @@ func ObjectOf(members ...Member) Value {
 	return sortedObject(members)
 }
 
+// find returns where key is among the members, or -1.
+func find(members []Member, key string) int {
+	if len(members) <= scanned {
+		return slices.IndexFunc(members, func(m Member) bool { return m.Key == key })
+	}
+	if i, found := search(members, key); found {
+		return i
+	}
+	return -1
+}
+
 // search returns where key is among the members, or where it would go.
 func search(members []Member, key string) (int, bool) {
 	return slices.BinarySearchFunc(members, key, func(m Member, key string) int { return strings.Compare(m.Key, key) })
@@ -35,23 +46,10 @@ func search(members []Member, key string) (int, bool) {
 // scanned is the size of object up to which a scan, which mostly compares lengths, beats a binary search.
 const scanned = 64
 
-// searchFold returns where key is among the members, or else the first that differs from it
-// only in letter case, or else -1.
-func searchFold(members []Member, key string) int {
-	if len(members) > scanned {
-		if i, found := search(members, key); found {
-			return i
-		}
+// findFold is [find], or else finds the first key that differs only in letter case.
+func findFold(members []Member, key string) int {
+	if i := find(members, key); i >= 0 {
+		return i
 	}
-	folded := -1
-	for i := range members {
-		switch k := members[i].Key; {
-		case len(k) != len(key):
-		case k == key:
-			return i
-		case folded < 0 && strings.EqualFold(k, key):
-			folded = i
-		}
-	}
-	return folded
+	return slices.IndexFunc(members, func(m Member) bool { return len(m.Key) == len(key) && strings.EqualFold(m.Key, key) })
 }

@@ -119,17 +119,14 @@ func (v Value) Children() iter.Seq2[string, Value] {
 // chose, such as tags, which may hold dots and differ only in case.
 func (v Value) Field(key string) Value {
 	members := v.Members()
-	if i, found := search(members, key); found {
+	if i := find(members, key); i >= 0 {
 		return members[i].Value
 	}
 	return Value{}
 }
 
 // Has reports whether v has a field with exactly this key, even a null one.
-func (v Value) Has(key string) bool {
-	_, found := search(v.Members(), key)
-	return found
-}
+func (v Value) Has(key string) bool { return find(v.Members(), key) >= 0 }
 
 // Child returns what [Value.Children] yields for this key or index.
 func (v Value) Child(step string) Value {
@@ -198,7 +195,7 @@ func (v Value) index(step string) (int, bool) {
 // step returns the item at an index, or the field with a key in any letter case.
 func (v Value) step(step string) Value {
 	members := v.Members()
-	if i := searchFold(members, step); i >= 0 {
+	if i := findFold(members, step); i >= 0 {
 		return members[i].Value
 	}
 	if i, ok := v.index(step); ok {

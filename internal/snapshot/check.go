@@ -22,16 +22,21 @@ var typeNames = map[jsondoc.Type]string{
 // the type out of some documents.
 func identify(n node) (aks.Kind, *inputError) {
 	id := aks.ID(n.Field("id").Text())
+	kind := id.Kind()
 	switch {
 	case n.Type() != jsondoc.TypeObject:
-		return "", n.fault("found %s where a cluster or another Azure resource should be", typeNames[n.Type()])
+		return "", n.fault("expected a cluster or another Azure resource, found %s", typeNames[n.Type()])
 	case id == "":
 		return "", n.fault(`this document has no "id", so it is not a cluster as Azure returns it`)
-	case !id.Valid(), strings.ContainsFunc(string(id), func(r rune) bool { return r < ' ' || r == '?' || r == '#' }),
-		id.Kind() == aks.KindCluster && id.Parent().Kind() != aks.KindGroup:
+	case !plainID(id), kind == aks.KindCluster && id.Parent().Kind() != aks.KindGroup:
 		return "", n.field("id").fault("the id is not of the form /subscriptions/ID/resourceGroups/GROUP/providers/TYPE/NAME")
 	}
-	return id.Kind(), nil
+	return kind, nil
+}
+
+// plainID reports whether id is valid, and safe to put in a URL.
+func plainID(id aks.ID) bool {
+	return id.Valid() && !strings.ContainsFunc(string(id), func(r rune) bool { return r < ' ' || r == '?' || r == '#' })
 }
 
 // check refuses a resource that is partial or has a main field of the wrong
@@ -91,7 +96,7 @@ func checkPools(profiles node) *inputError {
 		name := profile.field("name")
 		switch key := strings.ToLower(name.Text()); {
 		case name.Type() != jsondoc.TypeString, key == "", strings.Contains(key, "/"):
-			return name.fault("this node pool has no usable name")
+			return name.fault("this node pool has no valid name")
 		case names[key]:
 			return name.fault("two node pools are named %q", name.Text())
 		default:

@@ -56,7 +56,7 @@ func (p position) fault(format string, args ...any) *inputError {
 
 // remake sets the remedy to the command that prints this kind of resource.
 func (e *inputError) remake(kind aks.Kind) *inputError {
-	return e.advise("get a right document with: az " + forms[kind].command + " -o json")
+	return e.advise("save it again with: az " + forms[kind].command + " -o json")
 }
 
 func (e *inputError) advise(remedy string) *inputError {
@@ -74,5 +74,5 @@ func tooDeep(at position) *inputError {
 }
 
 func repeatedKey(at position, key string) *inputError {
-	return at.fault("the key %q appears twice, so its value is in doubt", key).of(errRepeatedKey)
+	return at.fault("the key %q appears twice", key).of(errRepeatedKey)
 }

@@ -22,8 +22,8 @@ var (
 	}
 	// A pool keeps its tags and eTag among its properties.
 	poolEnvelope = keySet{"id", "name", "type", "systemData"}
-	// graphColumns are what Resource Graph adds to a resource.
-	graphColumns = []string{"apiVersion", "subscriptionId", "tenantId"}
+	// graphColumns are what Resource Graph adds to a resource, and Search-AzGraph to that.
+	graphColumns = []string{"apiVersion", "subscriptionId", "tenantId", "ResourceId"}
 )
 
 // toARM returns the resource at n as ARM would return it, whether ARM, az or

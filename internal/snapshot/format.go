@@ -94,7 +94,7 @@ var snapshotShape = shape{
 
 func decodeSnapshot(n node) (*aks.Cluster, *inputError) {
 	if v := n.field(versionKey); v.Int() < 1 {
-		return nil, v.fault("this is not a format version")
+		return nil, v.fault("the format version must be a whole number from 1 up")
 	}
 	// Without "related", a listed part would pass for one that is empty.
 	for _, key := range []string{"cluster", "listed", "related"} {
@@ -114,7 +114,7 @@ func decodeSnapshot(n node) (*aks.Cluster, *inputError) {
 	}
 	var f facts
 	if err := n.Get("facts").Into(&f); err != nil {
-		return nil, n.field("facts").fault("these are not a snapshot's facts")
+		return nil, n.field("facts").fault("the facts of this snapshot are malformed")
 	}
 	if f.Inside != nil {
 		f.Inside.Unasked = addedBesides(f.Asked)

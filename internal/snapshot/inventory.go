@@ -1,19 +1,31 @@
 package snapshot
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/akshift/akshift/internal/aks"
 	"github.com/akshift/akshift/internal/jsondoc"
-	"github.com/akshift/akshift/internal/shell"
 )
 
 // inventory takes in the documents of one input and makes clusters of them.
 type inventory struct {
+	// name stands for the input in errors.
+	name    string
+	paging  *paging
+	speller speller
+	catalog aks.Catalog
 	entries []entry        // in input order
 	byID    map[string]int // positions in entries
-	speller speller
+	// subnets holds those of each virtual network, both by key.
+	subnets map[string]map[string]aks.Resource
+	// embedded counts the values in the bodies of responses.
+	embedded int
+}
+
+func newInventory(name string, pages *paging) *inventory {
+	return &inventory{name: name, paging: pages, byID: map[string]int{}, subnets: map[string]map[string]aks.Resource{}}
 }
 
 // entry is one resource of the input.
@@ -33,16 +45,22 @@ type entry struct {
 // goes, so that a fleet is not in memory both as it was written and as ARM spells it.
 func (in *inventory) add(documents []node, listedKind aks.Kind) *inputError {
 	for i, n := range documents {
+		var err *inputError
+		if documents[i], err = in.unwrap(n); err != nil {
+			return err
+		}
+	}
+	for i, n := range documents {
 		documents[i] = node{}
 		var err *inputError
 		if items, ok := listItems(n); ok {
-			if err = checkPaging(n, items, documents[i+1:]); err == nil {
+			if err = in.paging.add(in.name, n, items, documents[i+1:]); err == nil {
 				kind := soleKind(items.Items())
 				err = in.add(items.children(), kind)
 			}
 		} else if n.Has(versionKey) {
 			err = in.addSnapshot(n)
-		} else {
+		} else if err = foreignDocument(n, documents[i+1:]); err == nil {
 			err = in.addResource(n, listedKind)
 		}
 		if err != nil {
@@ -50,6 +68,20 @@ func (in *inventory) add(documents []node, listedKind aks.Kind) *inputError {
 		}
 	}
 	return nil
+}
+
+// unwrap returns the body of a response of PowerShell's Invoke-AzRestMethod, which is ARM's own
+// text. It returns any other document as it is.
+func (in *inventory) unwrap(n node) (node, *inputError) {
+	if !n.Has("StatusCode") || !n.Has("Content") {
+		return n, nil
+	}
+	content := n.field("Content")
+	body, err := parseJSON(content.Text(), &in.embedded)
+	if err != nil || len(body) != 1 {
+		return n, content.fault("the Content of this response is not one valid JSON document")
+	}
+	return node{Value: body[0].Value, locate: func(jsondoc.Path) position { return content.locate(content.path) }}, nil
 }
 
 func (in *inventory) addSnapshot(n node) *inputError {
@@ -75,7 +107,7 @@ func (in *inventory) addResource(n node, listedKind aks.Kind) *inputError {
 		if len(n.path) > 0 || passedOver(kind) {
 			return nil // a list, such as all of a resource group, may hold anything
 		}
-		return n.fault("%s is not a cluster, nor a resource that akshift reads with one", n.Field("id"))
+		return n.fault("%s is neither a cluster nor a related resource that akshift reads", n.Field("id"))
 	}
 	r, err := in.speller.toARM(n, kind)
 	if err == nil {
@@ -108,8 +140,8 @@ func armFailure(n node) *inputError {
 // put records a resource. It may come more than once, but only unchanged.
 func (in *inventory) put(e entry) *inputError {
 	if len(in.entries) > 0 && (in.entries[0].saved == nil) != (e.saved == nil) {
-		return e.source.fault("snapshots and other documents cannot share a file").
-			advise("keep them apart, or take a whole snapshot with: akshift snapshot CLUSTER")
+		return e.source.fault("this file mixes snapshots with other documents").
+			advise("put them in separate files, or take one snapshot with: akshift snapshot CLUSTER")
 	}
 	e.source.Value = jsondoc.Value{} // Only its position is needed from here on.
 	key := e.id.Key()
@@ -117,11 +149,15 @@ func (in *inventory) put(e entry) *inputError {
 	if !seen {
 		in.byID[key] = len(in.entries)
 		in.entries = append(in.entries, e)
+		if e.saved == nil {
+			in.catalog.Add(e.Resource)
+		}
 		return nil
 	}
 	first := &in.entries[i]
 	if !first.Doc.Equal(e.Doc) || e.saved != nil && !encode(first.saved).Equal(encode(e.saved)) {
-		return e.source.fault("%s is also on line %d, with other content", e.id, first.source.locate(first.source.path).line).
+		line, where := first.source.locate(first.source.path).line, cmp.Or(firstDifference(first.Resource, e.Resource), "content")
+		return e.source.fault("%s is also on line %d, and the two differ in %s", e.id, line, where).
 			advise("remove the one that is out of date")
 	}
 	first.listed = first.listed || e.listed
@@ -129,28 +165,19 @@ func (in *inventory) put(e entry) *inputError {
 }
 
 // clusters puts each cluster together with what belongs to it.
-func (in *inventory) clusters() ([]*aks.Cluster, error) {
-	if err := in.checkOwners(); err != nil {
-		return nil, err
-	}
-	var catalog aks.Catalog
-	for _, e := range in.entries {
-		if e.saved == nil {
-			catalog.Add(e.Resource)
-		}
-	}
+func (in *inventory) clusters() []*aks.Cluster {
 	var clusters []*aks.Cluster
 	for _, e := range in.entries {
 		switch {
 		case e.saved != nil:
 			clusters = append(clusters, e.saved)
 		case e.kind == aks.KindCluster:
-			c := catalog.Cluster(e.id)
-			c.Listed = listedParts(c, func(r aks.Resource) bool { return in.entries[in.byID[r.ID().Key()]].listed })
+			c := in.catalog.Cluster(e.id)
+			c.Listed = in.listedParts(c)
 			clusters = append(clusters, c)
 		}
 	}
-	return clusters, nil
+	return clusters
 }
 
 // checkOwners refuses an input without a cluster, or with a cluster's child but
@@ -160,16 +187,16 @@ func (in *inventory) checkOwners() *inputError {
 		owner := e.owner()
 		if _, present := in.byID[owner.Key()]; owner != "" && !present {
 			return e.source.fault("%s belongs to %s, which is not in the input", e.id, owner).
-				advise("remove it, or add the output of: " + shell.Join("az", "aks", "show", "--subscription", owner.Subscription(), "-g", owner.Group(), "-n", owner.Name(), "-o", "json"))
+				advise("remove it, or add the output of: " + showCommand(owner))
 		}
 	}
 	switch {
 	case slices.ContainsFunc(in.entries, func(e entry) bool { return e.kind == aks.KindCluster }):
 		return nil
 	case len(in.entries) > 0:
-		return in.entries[0].source.fault("the input holds no cluster, only other resources such as %s", in.entries[0].id)
+		return in.entries[0].source.fault("the input contains no cluster, only other resources such as %s", in.entries[0].id)
 	}
-	return start.fault("the input holds no cluster")
+	return start.fault("the input contains no cluster")
 }
 
 // owner returns the cluster without which e makes no sense, or "".

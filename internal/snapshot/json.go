@@ -12,10 +12,10 @@ import (
 	"github.com/akshift/akshift/internal/jsondoc"
 )
 
-// parseJSON reads documents that stand one after another.
-func parseJSON(text string) ([]node, error) {
+// parseJSON reads documents that stand one after another. It adds to a count of values.
+func parseJSON(text string, values *int) ([]node, error) {
 	r := newJSONReader(text)
-	r.Guard = r
+	r.Guard, r.values = r, values
 	var documents []node
 	for {
 		from := r.next()
@@ -34,27 +34,26 @@ func parseJSON(text string) ([]node, error) {
 // jsonReader keeps a decoder to the limits, and says where things are in its text.
 type jsonReader struct {
 	*jsondoc.Decoder
-	text string
-	// blanked has spaces for the byte order marks that joining files leaves between tokens.
-	blanked string
-	values  int // read so far
+	text   string
+	values *int // read so far
 }
 
 func newJSONReader(text string) *jsonReader {
-	blanked := strings.ReplaceAll(text, byteOrderMark, "   ") // The length keeps the offsets.
-	return &jsonReader{Decoder: jsondoc.NewDecoder(text, strings.NewReader(blanked)), text: text, blanked: blanked}
+	// Joining files leaves byte order marks between tokens. Spaces of their length keep the offsets.
+	blanked := strings.ReplaceAll(text, byteOrderMark, "   ")
+	return &jsonReader{Decoder: jsondoc.NewDecoder(text, strings.NewReader(blanked)), text: text}
 }
 
 // Admit implements [jsondoc.Guard].
 func (r *jsonReader) Admit(kind jsontext.Kind) error {
-	r.values++
+	*r.values++
 	switch {
-	case r.values > maxValues && kind != jsontext.KindInvalid:
+	case *r.values > maxValues && kind != jsontext.KindInvalid:
 		return tooLarge(positionIn(r.text, r.next()))
 	case opens(kind) && r.StackDepth() == maxDepth:
 		return tooDeep(positionIn(r.text, r.next()))
-	case kind != jsontext.KindString && strings.ContainsRune("0tfn", rune(kind)) && !r.atLiteral():
-		return r.expectedValue(r.next()) // The library would take 1.30 out of 1.30.2, and blame the rest.
+	case r.StackDepth() == 0 && r.runsOn():
+		return r.expectedValue(r.literalStart())
 	}
 	return nil
 }
@@ -69,17 +68,21 @@ func opens(kind jsontext.Kind) bool {
 }
 
 // next returns the offset of the next token.
-func (r *jsonReader) next() int {
-	return len(r.text) - len(strings.TrimLeft(r.blanked[r.InputOffset():], " \t\r\n,:"))
-}
+func (r *jsonReader) next() int { return r.skip(int(r.InputOffset()), whitespace+",:") }
 
 // atLiteral reports whether a whole literal stands from the next token to the first byte that may follow one.
-func (r *jsonReader) atLiteral() bool {
-	word := r.text[r.next():]
-	if end := strings.IndexAny(word, ",]} \t\r\n"); end >= 0 {
-		word = word[:end]
-	}
-	return word == "null" || word == "true" || word == "false" || jsontext.Value(word).IsValid()
+const literalCharacters = "truefalsnE-+.0123456789"
+
+// literalStart returns the offset of the last token if that is a literal, and else that of its end.
+func (r *jsonReader) literalStart() int {
+	return len(strings.TrimRight(r.text[:r.InputOffset()], literalCharacters))
+}
+
+// runsOn reports whether the last token is a literal that is only the start of a word. The
+// library takes 1.30 out of 1.30.2, and blames the rest.
+func (r *jsonReader) runsOn() bool {
+	end := int(r.InputOffset())
+	return r.literalStart() < end && end < len(r.text) && r.skip(end, whitespace+",]}") == end
 }
 
 // skip returns the first offset from at that holds none of the characters.
@@ -123,6 +126,9 @@ func (r *jsonReader) explain(err error) error {
 	if !ok {
 		return err
 	}
+	if r.runsOn() {
+		return r.expectedValue(r.literalStart())
+	}
 	within, tokens := r.StackIndex(r.StackDepth())
 	wantsKey := within == jsontext.KindBeginObject && tokens%2 == 0
 	var separator, what string
@@ -156,7 +162,7 @@ func (r *jsonReader) explain(err error) error {
 }
 
 func (r *jsonReader) expectedValue(at int) error {
-	if r.skip(at, "truefalsn-+.0123456789") == len(r.text) {
+	if r.skip(at, literalCharacters) == len(r.text) {
 		at = len(r.text) // The text ends inside a literal.
 	}
 	return r.expected(at, "a value")

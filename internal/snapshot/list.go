@@ -14,6 +14,9 @@ func listItems(n node) (items node, ok bool) {
 	if n.Field("id").Exists() {
 		return node{}, false
 	}
+	if rows, ok := tableRows(n.field("data")); ok {
+		return rows, true
+	}
 	return xslices.Find([]node{n, n.field("value"), n.field("data")}, func(n node) bool { return n.Type() == jsondoc.TypeArray })
 }
 
@@ -26,32 +29,21 @@ func soleKind(items []jsondoc.Value) aks.Kind {
 	return kinds[0]
 }
 
-// checkPaging refuses a list that has more to come, unless the first of the
-// documents after it is its next page.
-func checkPaging(list, items node, after []node) *inputError {
-	if list.Get("resultTruncated").True() {
-		return list.field("resultTruncated").fault("Resource Graph truncated this result").
-			advise("list the clusters with: az aks list -o json")
+// tableRows returns as objects the rows of a Resource Graph result in table format.
+func tableRows(table node) (node, bool) {
+	columns, rows := table.Get("columns").Pluck("name"), table.field("rows")
+	if len(columns) == 0 || rows.Type() != jsondoc.TypeArray {
+		return node{}, false
 	}
-	for _, key := range []string{"nextLink", "$skipToken", "skipToken", "skip_token"} {
-		marker := list.field(key)
-		if marker.Text() == "" || len(after) > 0 && continues(after[0], items) {
-			continue
+	rows.Value = rows.Map(func(row jsondoc.Value) jsondoc.Value {
+		if len(row.Items()) != len(columns) {
+			return jsondoc.Value{} // It is refused as no resource.
 		}
-		err := marker.fault("the list goes on in a page that does not follow it (%s is set)", key)
-		if kind := soleKind(items.Items()); forms[kind].part != "" || kind == aks.KindPool {
-			return err.remake(kind)
+		fields := jsondoc.Fields{}
+		for i, cell := range row.Items() {
+			fields[columns[i]] = cell
 		}
-		return err.advise("append the remaining pages, or list the clusters with: az aks list -o json")
-	}
-	return nil
-}
-
-// continues reports whether next can be the page after the one with these items.
-func continues(next, items node) bool {
-	more, ok := listItems(next)
-	if !ok || next.Type() == jsondoc.TypeArray {
-		return false
-	}
-	return more.Len() == 0 || items.Len() == 0 || soleKind(more.Items()) == soleKind(items.Items())
+		return jsondoc.Object(fields)
+	})
+	return rows, true
 }

@@ -11,17 +11,17 @@ import (
 
 // listedParts returns, sorted, the parts of c that the input shows in full.
 // Erring towards too few is safe: generated code leaves those parts alone.
-func listedParts(c *aks.Cluster, cameInList func(aks.Resource) bool) []aks.Part {
+func (in *inventory) listedParts(c *aks.Cluster) []aks.Part {
 	parts := []aks.Part{aks.PartPools}
 	for _, r := range c.Related {
-		if part := forms[r.Kind()].part; part != "" && cameInList(r) {
+		if part := forms[r.Kind()].part; part != "" && in.entries[in.byID[r.ID().Key()]].listed {
 			parts = append(parts, part)
 		}
 	}
 	if _, ok := c.Find(c.ID().GroupID()); ok {
 		parts = append(parts, aks.PartGroup)
 	}
-	if hasNetwork(c) {
+	if in.hasNetwork(c) {
 		parts = append(parts, aks.PartNetwork)
 	}
 	return slices.Compact(slices.Sorted(slices.Values(parts)))
@@ -29,7 +29,7 @@ func listedParts(c *aks.Cluster, cameInList func(aks.Resource) bool) []aks.Part 
 
 // hasNetwork reports whether c has every subnet that it uses, each with its
 // virtual network, route table and network security group.
-func hasNetwork(c *aks.Cluster) bool {
+func (in *inventory) hasNetwork(c *aks.Cluster) bool {
 	if len(c.Related) == 0 {
 		return false
 	}
@@ -41,14 +41,21 @@ func hasNetwork(c *aks.Cluster) bool {
 		}
 		subnets = append(subnets, made...)
 	}
-	missing := func(id aks.ID) bool {
-		_, ok := c.Find(id)
-		return !ok
-	}
+	related := byID(c.Related)
+	missing := func(id aks.ID) bool { return !related[id.Key()].Doc.Exists() }
 	return len(subnets) > 0 && !slices.ContainsFunc(subnets, func(id aks.ID) bool {
-		subnet, ok := c.Find(id)
-		return !ok || missing(id.Parent()) || slices.ContainsFunc(subnet.Attachments(), missing)
+		subnet, ok := in.subnetsOf(related[id.Parent().Key()])[id.Key()]
+		return !ok || slices.ContainsFunc(subnet.Attachments(), missing)
 	})
+}
+
+// subnetsOf returns the subnets of a virtual network by key. Many clusters may ask for one network's.
+func (in *inventory) subnetsOf(vnet aks.Resource) map[string]aks.Resource {
+	key := vnet.ID().Key()
+	if _, indexed := in.subnets[key]; !indexed {
+		in.subnets[key] = byID(vnet.Nested("subnets"))
+	}
+	return in.subnets[key]
 }
 
 // madeSubnets returns the subnets of the network that AKS made for c.
@@ -66,7 +73,7 @@ func Unread(c *aks.Cluster) finding.List {
 	if c.Inside != nil {
 		for _, reason := range slices.Compact(slices.Sorted(maps.Values(c.Inside.Unread))) {
 			found.Add(finding.New(finding.PartUnread, c.Name(), "Reading from Kubernetes failed: %s.", reason).
-				Fix("Run where the API server can be reached, with a --context that may list objects in all namespaces."))
+				Fix("Run akshift from a network that can reach the API server, with a --context that is allowed to list objects in all namespaces."))
 		}
 	}
 	return found

@@ -33,13 +33,13 @@ const (
 // the position of the fault and the command that makes a right file. The warners
 // are told if the encoding is a guess.
 func Read(name string, r io.Reader, warners ...Warner) ([]*aks.Cluster, error) {
-	data, err := load(name, r, warners)
+	in := newInventory(name, new(paging))
+	clusters, err := in.read(r, warners)
+	if err == nil {
+		err = in.paging.check(warners)
+	}
 	if err != nil {
 		return nil, err
-	}
-	clusters, err := read(data)
-	if err != nil {
-		return nil, fmt.Errorf("%s:%w", name, err)
 	}
 	return clusters, nil
 }
@@ -57,30 +57,46 @@ func load(name string, r io.Reader, warners []Warner) ([]byte, error) {
 	return data, nil
 }
 
-func read(data []byte) ([]*aks.Cluster, error) {
-	documents, err := parse(data, dialect{})
+func (in *inventory) read(r io.Reader, warners []Warner) ([]*aks.Cluster, error) {
+	data, err := load(in.name, r, warners)
 	if err != nil {
 		return nil, err
 	}
-	if len(documents) == 0 {
-		return nil, start.fault("the input is empty")
+	text, err := plainText(data, dialect{})
+	if err == nil {
+		err = in.addText(text)
 	}
-	in := inventory{byID: map[string]int{}}
-	if err := in.add(documents, ""); err != nil {
-		return nil, err
+	if err == nil {
+		return in.clusters(), nil
 	}
-	return in.clusters()
+	if fault := foreignText(text); fault != nil {
+		err = fault
+	}
+	return nil, fmt.Errorf("%s:%w", in.name, err)
 }
 
-// parse turns bytes into documents.
-func parse(data []byte, d dialect) ([]node, error) {
-	text, err := plainText(data, d)
+func (in *inventory) addText(text string) error {
+	documents, err := parse(text, dialect{})
 	if err != nil {
-		return nil, err
+		return err
 	}
+	if len(documents) == 0 {
+		return start.fault("the input is empty")
+	}
+	if err := in.add(documents, ""); err != nil {
+		return err
+	}
+	if err := in.checkOwners(); err != nil {
+		return err
+	}
+	return nil
+}
+
+// parse turns text into documents.
+func parse(text string, d dialect) ([]node, error) {
 	body := strings.TrimLeft(text, whitespace)
 	if strings.HasPrefix(body, "{") || strings.HasPrefix(body, "[") {
-		documents, err := parseJSON(text)
+		documents, err := parseJSON(text, new(int))
 		if err == nil || !d.kubectl || strings.HasPrefix(strings.TrimLeft(body[1:], whitespace), `"`) {
 			return documents, err
 		}
@@ -137,7 +153,11 @@ func Documents(name string, r io.Reader, remedy string, warners ...Warner) ([]Do
 	if err != nil {
 		return nil, err
 	}
-	nodes, err := parse(data, dialect{kubectl: true})
+	var nodes []node
+	text, err := plainText(data, dialect{kubectl: true})
+	if err == nil {
+		nodes, err = parse(text, dialect{kubectl: true})
+	}
 	if errors.Is(err, errRepeatedKey) {
 		remedy = "remove one, or put a line with --- between two objects"
 	}

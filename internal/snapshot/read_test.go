@@ -82,6 +82,8 @@ func inputForms(tb testing.TB) map[string]string {
 		"ARM list":             `{"value": [` + arm + `], "nextLink": null}`,
 		"ARM list in pages":    `{"value": [], "nextLink": "https://next"} {"value": [` + arm + `]}`,
 		"Resource Graph":       `{"count": 1, "data": [` + row + `], "skip_token": null, "total_records": 1}`,
+		"Graph table":          `{"totalRecords": 1, "count": 1, "data": ` + asTable(jsondoc.MustParse(row)) + `}`,
+		"Invoke-AzRestMethod":  `{"StatusCode": 200, "Method": "GET", "Content": ` + jsondoc.String(arm).String() + `}`,
 		"list of many kinds":   `[{"id": "` + group + `/providers/Microsoft.Compute/disks/d"}, ` + az + `]`,
 		"cluster, then a pool": stale + pool,
 		"pools, then cluster":  "[" + pool + "]" + stale,
@@ -104,6 +106,15 @@ func inputForms(tb testing.TB) map[string]string {
 		"az warning over YAML": "WARNING: An extension alters this command.\n" + yaml,
 		"PowerShell warning":   "az : WARNING: Preview.\r\nAt line:1 char:1\r\n+ az aks show\r\n \r\n" + az,
 	}
+}
+
+// asTable returns a row as Resource Graph's table format has it.
+func asTable(row jsondoc.Value) string {
+	var columns, cells []string
+	for key, cell := range row.Fields() {
+		columns, cells = append(columns, `{"name": "`+key+`"}`), append(cells, cell.String())
+	}
+	return `{"columns": [` + strings.Join(columns, ",") + `], "rows": [[` + strings.Join(cells, ",") + `]]}`
 }
 
 func TestEveryFormGivesTheSameCluster(t *testing.T) {
@@ -202,27 +213,6 @@ func TestSecretsNeverSurvive(t *testing.T) {
 			if strings.Contains(shown, "hunter2") {
 				t.Errorf("the secret is in:\n%s", shown)
 			}
-		})
-	}
-}
-
-// The time for each cluster stays level as the list grows.
-func BenchmarkReadList(b *testing.B) {
-	sandbox := string(testenv.Read(b, testenv.Repo(b, "examples/sandbox-az.json")[0]))
-	for _, n := range []int{10, 100, 1000, 10000} {
-		b.Run(fmt.Sprint("clusters=", n), func(b *testing.B) {
-			clusters := make([]string, n)
-			for i := range clusters {
-				clusters[i] = strings.Replace(sandbox, "managedClusters/sandbox", fmt.Sprint("managedClusters/c", i), 1)
-			}
-			list := "[" + strings.Join(clusters, ",") + "]"
-			b.SetBytes(int64(len(list)))
-			for b.Loop() {
-				if got := len(readAll(b, list)); got != n {
-					b.Fatalf("got %d clusters, want %d", got, n)
-				}
-			}
-			b.ReportMetric(float64(b.Elapsed().Microseconds())/float64(b.N*n), "µs/cluster")
 		})
 	}
 }

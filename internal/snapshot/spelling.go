@@ -184,9 +184,10 @@ func (s *speller) keys(v jsondoc.Value, name *word, words []*word) []*word {
 
 func (s *speller) scalar(v jsondoc.Value, name *word) jsondoc.Value {
 	switch text := v.Text(); {
-	case strings.HasPrefix(text, "@{") && strings.HasSuffix(text, "}"), text == "System.Object[]":
+	case strings.HasPrefix(text, "@{") && strings.HasSuffix(text, "}"), text == "System.Object[]",
+		strings.HasPrefix(text, "System.Collections."), text == "System.Management.Automation.OrderedHashtable":
 		s.fail(func(at position) *inputError {
-			return at.fault("PowerShell's ConvertTo-Json reached its -Depth here and lost settings")
+			return at.fault("PowerShell's ConvertTo-Json cut off the settings below this point, because its -Depth was too low")
 		})
 	case name.text:
 		return asText(v)

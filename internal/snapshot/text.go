@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strings"
 	"unicode/utf8"
+	"unsafe"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
@@ -22,13 +23,13 @@ const (
 )
 
 // plainText returns data as UTF-8, without what shells and az add around the
-// documents. Every line keeps its number.
+// documents. Every line keeps its number. It takes ownership of data.
 func plainText(data []byte, d dialect) (string, error) {
 	data, err := decode(data)
 	if err != nil {
 		return "", err
 	}
-	text := string(data)
+	text := unsafe.String(unsafe.SliceData(data), len(data)) // A copy would double the memory of a large input.
 	if !strings.Contains(text, "\n") {
 		text = strings.ReplaceAll(text, "\r", "\n")
 	}
@@ -41,7 +42,7 @@ func plainText(data []byte, d dialect) (string, error) {
 var (
 	// With colour on, az prints a warning in yellow and leaves out the label.
 	yellowLine = regexp.MustCompile(`(?m)^\x{feff}?(\x1b\[0m)?\x1b\[(1;)?[39]3m`)
-	tableRule  = regexp.MustCompile(`^-+(  +-+)+\s*$`)
+	tableRule  = regexp.MustCompile(`^\s*-+( +--+)+\s*$`)
 )
 
 // withoutLog blanks the warnings of az, which 2>&1 puts between documents. It
@@ -65,6 +66,8 @@ func withoutLog(text string, d dialect) (string, error) {
 		switch {
 		case strings.HasPrefix(logged, "ERROR: "):
 			return "", position{number, 1}.fault("az failed with %q", aks.RedactText(strings.TrimSpace(logged)))
+		case strings.HasPrefix(logged, "WARNING: Unable to paginate"), strings.HasPrefix(logged, "WARNING: The query included more"):
+			return "", position{number, 1}.fault("az warned that this Resource Graph result is incomplete").advise(listEach)
 		case strings.HasPrefix(logged, "WARNING:"):
 			warned = true
 		case !isJSON, strings.HasPrefix(line, "{"), strings.HasPrefix(line, "["):
@@ -85,7 +88,7 @@ func lookAlike(text string) string {
 	second, _, _ := strings.Cut(rest, "\n")
 	switch {
 	case tableRule.MatchString(second):
-		return "the output of -o table, which leaves out most settings"
+		return "the output of -o table or Format-Table, which leaves out most settings"
 	case strings.Count(strings.TrimSpace(first), "\t") > 1 && !strings.HasPrefix(first, "#"):
 		return "the output of -o tsv, which leaves out most settings"
 	case strings.HasPrefix(first, "```"):
@@ -147,7 +150,7 @@ func encodingOf(data []byte) (encoding.Encoding, error) {
 	// both was joined from two, and either reading would garble a part of it.
 	if bytes.ContainsFunc(data, func(r rune) bool { return r >= utf8.RuneSelf && r != utf8.RuneError }) {
 		stray := bytes.IndexRune(data, utf8.RuneError)
-		return nil, positionIn(string(data), stray).fault("this byte is not UTF-8, though other text in the input is")
+		return nil, positionIn(string(data), stray).fault("the input mixes UTF-8 with another encoding, which starts here")
 	}
 	return charmap.Windows1252, nil
 }

@@ -86,7 +86,7 @@ func (c *yamlConverter) value(n *yaml.Node, depth int) (jsondoc.Value, error) {
 	if n.Kind == yaml.AliasNode {
 		a, done := c.anchors[n.Alias]
 		if !done {
-			return jsondoc.Value{}, yamlPosition(n).fault("this YAML alias stands for a key, or for a value that contains it")
+			return jsondoc.Value{}, yamlPosition(n).fault("this YAML alias refers to a key, or to a value that contains the alias")
 		}
 		return a.value, c.charge(n, a.bytes, a.values, depth+a.height)
 	}
