@@ -52,7 +52,7 @@ func (o object) findings() (found finding.List) {
 	case exists:
 		found.Add(o.update(aso.Comparable(live))...)
 	case kind != aks.KindPool && !o.cluster.Knows(parts[kind]):
-		found.Add(o.Finding(finding.ValueUnknown, "metadata.name", "The live %s was not read, so there is nothing to compare with.", o.ID.Name()).
+		found.Add(o.Finding(finding.ValueUnknown, "metadata.name", "%s was not read from Azure, so there is nothing to compare this object with.", o.ID.Name()).
 			Fix("Read the cluster from Azure, or from a file made by `akshift snapshot`."))
 	case kind == aks.KindFleetMember && len(o.cluster.All(kind)) > 0:
 		found.Add(o.Finding(finding.ChangeRejected, "spec.azureName", "The cluster is already the fleet member %s, and can belong to only one fleet.", o.cluster.All(kind)[0].ID()))

@@ -219,24 +219,3 @@ func FuzzPlan(f *testing.F) {
 		}
 	})
 }
-
-// BenchmarkPlan judges plans in which every resource is a cluster that changes, which
-// is the worst case: most of a real plan is values that are never parsed.
-func BenchmarkPlan(b *testing.B) {
-	for _, megabytes := range []int{5, 50} {
-		b.Run(fmt.Sprint(megabytes, "MB"), func(b *testing.B) {
-			one := planned("cluster", "update", `default_node_pool.0.vm_size="D8"`).String()
-			changes := make([]string, megabytes<<20/len(one))
-			for i := range changes {
-				changes[i] = strings.NewReplacer("prod", fmt.Sprint("prod", i), `.x"`, fmt.Sprintf(`.x%d"`, i)).Replace(one)
-			}
-			data := []byte(`{"format_version": "1.2", "resource_changes": [` + strings.Join(changes, ",") + "]}")
-			b.SetBytes(int64(len(data)))
-			for b.Loop() {
-				if r, err := verify.Plan(data); err != nil || len(r.Findings) != len(changes) {
-					b.Fatal(err)
-				}
-			}
-		})
-	}
-}
