@@ -2,7 +2,6 @@ package capz
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/akshift/akshift/internal/aso"
 	"github.com/akshift/akshift/internal/jsondoc"
@@ -22,13 +21,15 @@ type Index struct {
 	controlPlanes manifest.Index
 	// adopted holds each ManagedCluster that CAPZ is to adopt under the name of its owner.
 	adopted manifest.Index
+	// families holds the objects of Cluster API and CAPZ under the names of their Clusters.
+	families map[manifest.Name]Graph
 }
 
 // Index returns that of the objects.
 func (g Graph) Index() *Index {
 	x := &Index{
 		Resolver: aso.NewResolver(xslices.FlatMap(g, Contents)), graph: g, objects: manifest.IndexOf(g),
-		referrers: manifest.Index{}, controlPlanes: manifest.Index{}, adopted: manifest.Index{},
+		referrers: manifest.Index{}, controlPlanes: manifest.Index{}, adopted: manifest.Index{}, families: map[manifest.Name]Graph{},
 	}
 	for _, o := range g {
 		for _, ref := range References(o) {
@@ -38,9 +39,11 @@ func (g Graph) Index() *Index {
 			x.adopted.Add(manifest.Name{Namespace: o.Namespace(), Name: o.Get("spec.owner.name").Text()}, o)
 		}
 	}
-	for _, o := range g.All(LegacyControlPlane) {
-		if name := x.ClusterName(o); name != "" {
-			x.controlPlanes.Add(manifest.Name{Namespace: o.Namespace(), Name: name}, o)
+	for _, o := range g.All(Types...) {
+		cluster := manifest.Name{Namespace: o.Namespace(), Name: x.ClusterName(o)}
+		x.families[cluster] = append(x.families[cluster], o)
+		if o.IsA(LegacyControlPlane) && cluster.Name != "" {
+			x.controlPlanes.Add(cluster, o)
 		}
 	}
 	return x
@@ -102,8 +105,8 @@ func (x *Index) ClusterName(o manifest.Object) string {
 // Family returns o with the other objects that make up its Cluster.
 func (x *Index) Family(o manifest.Object) Graph {
 	name := x.ClusterName(o)
-	return slices.DeleteFunc(x.graph.All(Types...), func(other manifest.Object) bool {
-		return other.Ref() != o.Ref() && (name == "" || other.Namespace() != o.Namespace() || x.ClusterName(other) != name)
+	return xslices.Filter(x.families[manifest.Name{Namespace: o.Namespace(), Name: name}], func(other manifest.Object) bool {
+		return name != "" || other.Ref() == o.Ref()
 	})
 }
 

@@ -8,6 +8,9 @@ import (
 	"path/filepath"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/akshift/akshift/internal/kube"
 	"github.com/akshift/akshift/internal/manifest"
 	"github.com/akshift/akshift/internal/manifest/yamledit"
 	"github.com/akshift/akshift/internal/safefile"
@@ -172,13 +175,28 @@ type located struct {
 }
 
 func (r *Repository) find(o manifest.Object) located {
-	for _, b := range r.builds {
-		if i := slices.IndexFunc(b.Objects, func(other manifest.Object) bool { return same(o, other) }); i >= 0 {
-			return located{b.Objects[i], b, i}
+	if r.rendered == nil {
+		r.rendered = map[identity]located{}
+		for _, b := range slices.Backward(r.builds) { // The first of two wins.
+			for i, o := range slices.Backward(b.Objects) {
+				r.rendered[identityOf(o)] = located{o, b, i}
+			}
 		}
 	}
-	return located{}
+	return r.rendered[identityOf(o)]
+}
+
+// identity is the same for an object before and after an edit.
+type identity struct {
+	scope string
+	ref   kube.Ref
+}
+
+func identityOf(o manifest.Object) identity { return identity{o.Scope, o.Ref()} }
+
+func identities(objects []manifest.Object) sets.Set[identity] {
+	return sets.New(xslices.Map(objects, identityOf)...)
 }
 
 // same reports whether two objects are one, before and after an edit.
-func same(a, b manifest.Object) bool { return a.Scope == b.Scope && a.Ref() == b.Ref() }
+func same(a, b manifest.Object) bool { return identityOf(a) == identityOf(b) }

@@ -19,18 +19,30 @@ import (
 
 // Add puts new objects beside their models: in the same file, in a file of their own if the models
 // have one, or in the overlay if the models come from a shared base. It adds all of them or none.
-func (d *Draft) Add(a manifest.Addition) error {
-	for _, o := range a.Objects {
-		if d.near(o, a.Models[0]).Exists() {
-			return fmt.Errorf("the name of %s is already in use", o.Ref())
+// Of several additions, all but the last take the first such place, so that the folder is rendered once for all.
+func (d *Draft) Add(additions ...manifest.Addition) error {
+	for _, a := range additions {
+		for _, o := range a.Objects {
+			if d.near(o, a.Models[0]).Exists() {
+				return fmt.Errorf("the name of %s is already in use", o.Ref())
+			}
 		}
 	}
-	before := *d
-	if err := d.acceptFirst(d.search(proposal{edits: d.edits}).additions(a), goal{added: a}); err != nil {
+	before, last := *d, len(additions)-1
+	earlier := proposal{edits: d.edits}
+	for _, a := range additions[:last] {
+		var found bool
+		if earlier, found = firstOf(d.search(earlier).additions(a)); !found {
+			return errNoPlace
+		}
+	}
+	if err := d.acceptFirst(d.search(earlier).additions(additions[last]), goal{added: additions}); err != nil {
 		return err
 	}
 	// A patch for all objects of a kind applies to the new ones too.
-	corrections := xslices.FlatMap(a.Objects, func(o kube.Object) []manifest.Edit { return d.near(o, a.Models[0]).EditsTo(o.Value) })
+	corrections := xslices.FlatMap(additions, func(a manifest.Addition) []manifest.Edit {
+		return xslices.FlatMap(a.Objects, func(o kube.Object) []manifest.Edit { return d.near(o, a.Models[0]).EditsTo(o.Value) })
+	})
 	if refused := d.Set(corrections...); len(refused) > 0 {
 		*d = before
 		return fmt.Errorf("rendering would change its %s", refused[0].Path)
@@ -194,7 +206,13 @@ func (s search) listed(k *file, b *build, i int, entry string) (p proposal, err 
 		return false
 	}
 	s.rewriteFile(k, b, func(document jsondoc.Value) jsondoc.Value {
-		return document.With("resources", jsondoc.Strings(slices.Insert(document.Get("resources").Texts(), i, entry)...))
+		// It follows the entries that the proposal has added there already.
+		entries, rendered := document.Get("resources").Texts(), k.objects[0].Get("resources").Texts()
+		at := len(entries)
+		if i < len(rendered) {
+			at = slices.Index(entries, rendered[i])
+		}
+		return document.With("resources", jsondoc.Strings(slices.Insert(entries, max(at, 0), entry)...))
 	})
 	return p, err
 }

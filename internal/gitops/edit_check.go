@@ -21,7 +21,7 @@ type proposal struct {
 // goal is what a proposal must do, and all that it may.
 type goal struct {
 	required, allowed []manifest.Edit
-	added             manifest.Addition
+	added             []manifest.Addition
 }
 
 // sharedError says that an edit would reach further than its object.
@@ -41,14 +41,20 @@ func (d *Draft) accept(p proposal, g goal) error {
 	if err != nil || failures(after.builds) > failures(d.builds) {
 		return errors.New("the manifests could not be rendered after the edit")
 	}
-	added := xslices.Map(g.added.Objects, func(o kube.Object) manifest.Object { return after.near(o, g.added.Models[0]) })
+	added := xslices.FlatMap(g.added, func(a manifest.Addition) []manifest.Object {
+		return xslices.Map(a.Objects, func(o kube.Object) manifest.Object { return after.near(o, a.Models[0]) })
+	})
 	if slices.ContainsFunc(g.required, func(e manifest.Edit) bool { return !after.shows(e) }) || len(xslices.Filter(added, manifest.Object.Exists)) < len(added) {
 		return errors.New("a later transformation, such as a replacement or a common annotation, overrides the edit")
 	}
 	changes := changesBetween(d.builds, after.builds)
 	carriers := xslices.Map(p.carried, func(e manifest.Edit) manifest.Object { return e.Object })
+	exempt, allowed := identities(slices.Concat(carriers, added)), map[identity][]manifest.Edit{}
+	for _, e := range g.allowed {
+		allowed[identityOf(e.Object)] = append(allowed[identityOf(e.Object)], e)
+	}
 	for _, c := range changes {
-		if !c.is(slices.Concat(carriers, added)) && !c.within(g.allowed) {
+		if id := identityOf(c.after.Object); !exempt.Has(id) && !c.within(allowed[id]) {
 			return wouldChange(c.object())
 		}
 	}
@@ -76,15 +82,11 @@ func (c change) object() located {
 	return c.after
 }
 
-func (c change) is(objects []manifest.Object) bool {
-	return slices.ContainsFunc(objects, func(o manifest.Object) bool { return same(o, c.after.Object) })
-}
-
-// within reports whether some of the edits account for the whole change.
+// within reports whether some of the edits of its object account for the whole change.
 func (c change) within(edits []manifest.Edit) bool {
 	expected := c.before.Value
 	for _, e := range edits {
-		if same(e.Object, c.after.Object) && equivalent(c.after.At(e.Path), e.Value) {
+		if equivalent(c.after.At(e.Path), e.Value) {
 			expected = e.Apply(expected)
 		}
 	}
@@ -105,21 +107,17 @@ func equivalent(a, b jsondoc.Value) bool {
 }
 
 func changesBetween(before, after []*build) []change {
-	type key struct {
-		scope string
-		ref   kube.Ref
-	}
 	var all []change
-	unmatched := map[key][]int{}
+	unmatched := map[identity][]int{}
 	for _, b := range before {
 		for i, o := range b.Objects {
-			k := key{o.Scope, o.Ref()}
+			k := identityOf(o)
 			unmatched[k], all = append(unmatched[k], len(all)), append(all, change{before: located{o, b, i}})
 		}
 	}
 	for _, b := range after {
 		for i, o := range b.Objects {
-			if k := (key{o.Scope, o.Ref()}); len(unmatched[k]) > 0 {
+			if k := identityOf(o); len(unmatched[k]) > 0 {
 				all[unmatched[k][0]].after, unmatched[k] = located{o, b, i}, unmatched[k][1:]
 			} else {
 				all = append(all, change{after: located{o, b, i}})

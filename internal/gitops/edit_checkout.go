@@ -7,6 +7,8 @@ import (
 	"slices"
 	"sync"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/akshift/akshift/internal/jsondoc"
 	"github.com/akshift/akshift/internal/lazyregexp"
 	"github.com/akshift/akshift/internal/manifest"
@@ -102,16 +104,20 @@ func (d *Draft) checkAround(o Options, expected []change, carriers []manifest.Ob
 	if failures(after.builds) > failures(before.builds) {
 		return nil, sharedError("other manifests in the checkout could not be rendered after the edit")
 	}
-	subject := sync.OnceValue(func() []manifest.Object { return d.subject(after.repository()) })
+	subject := sync.OnceValue(func() sets.Set[identity] { return identities(d.subject(after.repository())) })
+	name := func(c change) [2]string { return [2]string{c.after.Kind(), c.after.Name()} }
+	carrying, namesakes := identities(carriers), map[[2]string][]change{}
+	for _, own := range expected {
+		namesakes[name(own)] = append(namesakes[name(own)], own)
+	}
 	for _, c := range changesBetween(before.builds, after.builds) {
-		i := slices.IndexFunc(expected, func(own change) bool {
-			named := c.after.Kind() == own.after.Kind() && c.after.Name() == own.after.Name()
-			return named && (own.is(carriers) || c.after.build.Name == own.after.build.Name || c.is(subject()))
+		i := slices.IndexFunc(namesakes[name(c)], func(own change) bool {
+			return carrying.Has(identityOf(own.after.Object)) || c.after.build.Name == own.after.build.Name || subject().Has(identityOf(c.after.Object))
 		})
 		if i < 0 {
 			return nil, wouldChange(c.object())
 		}
-		expected = slices.Delete(expected, i, i+1)
+		namesakes[name(c)] = slices.Delete(namesakes[name(c)], i, i+1)
 	}
 	return after, nil
 }

@@ -28,6 +28,8 @@ type Repository struct {
 	// builds holds what each of the deployments comes from.
 	builds []*build
 	loader *loader
+	// rendered holds the objects of the builds. It is filled on first use, which only a draft makes.
+	rendered map[identity]located
 }
 
 // File is a file or a folder, and what became of it.

@@ -83,39 +83,65 @@ func (s *survey) noteUnlisted() {
 		Fix("Read the cluster from Azure with the Reader role, or from a file made by `akshift snapshot`."))
 }
 
-// addChild adds the objects for a child of a cluster whose own object is in the manifests.
-func (d *Draft) addChild(r aks.Resource) error {
+// addMissing adds the objects for the children among some drift, and notes why any is refused. Each try renders
+// the folder, so once the first child of a kind is there as their model, the others are tried together.
+func (d *Draft) addMissing(pending []drift, why map[driftKey]string) {
+	missing := xslices.Filter(xslices.Map(pending, func(found drift) aks.Resource { return found.missing }), func(r aks.Resource) bool { return r.Doc.Exists() })
+	for _, kind := range xslices.Unique(xslices.Map(missing, aks.Resource.Kind)) {
+		children := xslices.Filter(missing, func(r aks.Resource) bool { return r.Kind() == kind })
+		for i, r := range children {
+			if i == 1 && len(children) > 2 && d.addChildren(children[1:]...) == nil {
+				break
+			}
+			if err := d.addChildren(r); err != nil {
+				why[driftKey{resource: r.ID().Key()}] = "akshift cannot add an object for it: " + err.Error() + ". `akshift adopt` writes one."
+			}
+		}
+	}
+}
+
+// addChildren adds the objects for children of one kind, of a cluster whose own object is in the manifests. It adds all or none.
+func (d *Draft) addChildren(children ...aks.Resource) error {
 	s := &survey{Comparison: d.Compare(), cluster: d.cluster}
 	cluster, _ := s.objectOf(d.cluster.ID())
-	model, found := s.modelFor(r, cluster)
+	model, found := s.modelFor(children[0], cluster)
 	if !found || cluster.Rival {
 		return errors.New("the manifests have no single object to use as a template")
 	}
-	if stopped(d.cluster, r) && !(aks.Pool{Resource: r}).Autoscaled() {
+	if slices.ContainsFunc(children, func(r aks.Resource) bool { return stopped(d.cluster, r) && !(aks.Pool{Resource: r}).Autoscaled() }) {
 		return errors.New(poolStopped)
 	}
 	if doubt := d.doubt(s); doubt != "" {
 		return fmt.Errorf("%s could not be checked, and may already describe it", doubt)
 	}
-	child, err := s.objectFor(r, model, cluster)
-	if err != nil {
-		return err
-	}
+	var additions []manifest.Addition
+	versions := map[string]string{} // The API version of each child's object, by the key of its ID.
 	before := *d.Draft
-	if addition, edits := s.Beside(model.Resource, child, r); len(edits) == 0 {
-		err = d.Add(addition)
-	} else if refused := d.Set(edits...); len(refused) > 0 {
-		err = refused[0].Err
+	for _, r := range children {
+		child, err := s.objectFor(r, model, cluster)
+		if err != nil {
+			return err
+		}
+		versions[r.ID().Key()] = child.Ref().Version()
+		if addition, edits := s.Beside(model.Resource, child, r); len(edits) == 0 {
+			additions = append(additions, addition)
+		} else if len(children) > 1 {
+			return errors.New("each child edits the list that the next is added to")
+		} else if refused := d.Set(edits...); len(refused) > 0 {
+			return refused[0].Err
+		}
 	}
-	if err != nil {
-		return err
+	if len(additions) > 0 {
+		if err := d.Add(additions...); err != nil {
+			return err
+		}
 	}
 	// A child that the operator leaves alone is better than one that it would change.
 	if change, found := xslices.Find(d.survey().drift, func(found drift) bool {
-		return found.key.resource == r.ID().Key() && (found.Impact != aks.NoImpact || found.setting == nil)
+		return versions[found.key.resource] != "" && (found.Impact != aks.NoImpact || found.setting == nil)
 	}); found {
 		*d.Draft = before
-		return fmt.Errorf("an object in API version %s would not match its %s", child.Ref().Version(), cmp.Or(change.Property, "owner"))
+		return fmt.Errorf("an object in API version %s would not match its %s", versions[change.key.resource], cmp.Or(change.Property, "owner"))
 	}
 	return nil
 }

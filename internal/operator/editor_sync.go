@@ -79,11 +79,7 @@ func (d *Draft) sync(first *survey) {
 	now := first
 	for round := 0; len(pending) > 0 && round < rounds; round++ {
 		d.copySettings(now, pending, why)
-		for _, found := range xslices.Filter(pending, func(found drift) bool { return found.missing.Doc.Exists() }) {
-			if err := d.addChild(found.missing); err != nil {
-				why[found.key] = "akshift cannot add an object for it: " + err.Error() + ". `akshift adopt` writes one."
-			}
-		}
+		d.addMissing(pending, why)
 		now = d.survey()
 		pending = xslices.Filter(now.drift, func(found drift) bool { return found.held == "" && !slices.ContainsFunc(tried, found.is) })
 		tried = append(tried, pending...)

@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"path/filepath"
 	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/akshift/akshift/internal/aks"
 	"github.com/akshift/akshift/internal/aso"
@@ -26,8 +29,14 @@ type Folder struct {
 	options gitops.Options
 	*gitops.Repository
 	survey *verify.Survey
-	// namespaces holds those of the objects, embedded ones too, by their names with no namespace.
-	namespaces map[manifest.Name][]string
+	// named holds the objects, embedded ones too, by their names with no namespace.
+	named map[manifest.Name][]manifest.Object
+	// written holds those that are not embedded by their names, and namesakes by their names in Azure, in lower case.
+	written, namesakes map[string][]manifest.Object
+	// owned holds the objects of ASO, embedded ones too, by the names of their owners' objects.
+	owned map[string][]manifest.Object
+	// deployed holds each file with an object, and the folders above those.
+	deployed sets.Set[string]
 }
 
 // OpenFolder reads a folder, which need not exist. With an error, it returns one that has no objects.
@@ -45,14 +54,43 @@ func OpenFolder(dir string) (*Folder, error) {
 
 // showing returns the folder with another content.
 func (f *Folder) showing(r *gitops.Repository) *Folder {
-	next := &Folder{dir: f.dir, options: f.options, Repository: r, survey: verify.NewSurvey(r), namespaces: map[manifest.Name][]string{}}
+	next := &Folder{
+		dir: f.dir, options: f.options, Repository: r, survey: verify.NewSurvey(r), named: map[manifest.Name][]manifest.Object{},
+		namesakes: map[string][]manifest.Object{}, written: map[string][]manifest.Object{}, owned: map[string][]manifest.Object{}, deployed: sets.Set[string]{},
+	}
 	for _, o := range next.objects() {
-		for _, o := range append(capz.Contents(o), o) {
-			name := manifest.NameOf(o.In(""))
-			next.namespaces[name] = append(next.namespaces[name], o.Namespace())
-		}
+		next.index(o)
 	}
 	return next
+}
+
+// index enters an object in the tables, which spare each cluster of a fleet a search through all the others.
+func (f *Folder) index(o manifest.Object) {
+	enter := func(table map[string][]manifest.Object, key string, o manifest.Object) {
+		table[key] = append(table[key], o)
+	}
+	enter(f.namesakes, strings.ToLower(aso.AzureName(o.Object)), o)
+	enter(f.written, o.Name(), o)
+	contents := capz.Contents(o)
+	for _, inner := range contents {
+		if aso.IsGroup(inner.Ref().Group()) {
+			enter(f.owned, inner.Get("spec.owner.name").Text(), inner)
+		}
+	}
+	for _, o := range append(contents, o) {
+		name := manifest.NameOf(o.In(""))
+		f.named[name] = append(f.named[name], o)
+	}
+	f.deployed.Insert(pathsOf(o)...)
+}
+
+// pathsOf returns the file of an object, and each folder that it is in.
+func pathsOf(o manifest.Object) []string {
+	paths := []string{filepath.Clean(filepath.FromSlash(o.Place(nil).File))}
+	for last := paths[0]; filepath.Dir(last) != last && filepath.Base(last) != ".."; last = filepath.Dir(last) {
+		paths = append(paths, filepath.Dir(last))
+	}
+	return paths
 }
 
 func (f *Folder) objects() []manifest.Object {
@@ -61,9 +99,12 @@ func (f *Folder) objects() []manifest.Object {
 
 // has reports whether the folder, which may be nil, has an object of the same name.
 func (f *Folder) has(o kube.Object) bool {
-	return f != nil && slices.ContainsFunc(f.namespaces[manifest.NameOf(o.In(""))], func(namespace string) bool {
-		return mayMeet(namespace, o.Namespace())
-	})
+	return f != nil && len(f.sameName(o)) > 0
+}
+
+// sameName returns the objects, embedded ones too, that may end up with the name and the namespace of another.
+func (f *Folder) sameName(o kube.Object) []manifest.Object {
+	return xslices.Filter(f.named[manifest.NameOf(o.In(""))], func(other manifest.Object) bool { return mayMeet(other.Namespace(), o.Namespace()) })
 }
 
 // mayMeet reports whether objects of two namespaces may end up in the same. One that names none may go to any.
@@ -80,15 +121,11 @@ func within(o manifest.Object, paths []string) bool {
 }
 
 // deploys reports whether any rendered object is written in a file or a folder.
-func (f *Folder) deploys(path string) bool {
-	return slices.ContainsFunc(f.objects(), func(o manifest.Object) bool { return within(o, []string{path}) })
-}
+func (f *Folder) deploys(path string) bool { return f.deployed.Has(filepath.Clean(path)) }
 
 // hasOutside reports whether the folder has an object of the same name, other than in some files or folders.
 func (f *Folder) hasOutside(o kube.Object, paths ...string) bool {
-	return f.has(o) && slices.ContainsFunc(f.objects(), func(other manifest.Object) bool {
-		return mayBeOne(other.Object, o) && !within(other, paths)
-	})
+	return slices.ContainsFunc(f.written[o.Name()], func(other manifest.Object) bool { return mayBeOne(other.Object, o) && !within(other, paths) })
 }
 
 // Unrendered says why some of the folder could not be rendered. That part may hold any cluster.
@@ -161,8 +198,9 @@ func (m *Manifests) adviseRewriting(found finding.List) finding.List {
 
 // surroundings says of each resource around a cluster whether the folder has an object for it.
 func (f *Folder) surroundings(c *aks.Cluster) []surroundings.Item {
-	items, objects := surroundings.Of(c), f.objects()
+	items := surroundings.Of(c)
 	for i, item := range items {
+		objects := f.namesakes[strings.ToLower(item.ID.Name())]
 		switch o := xslices.First(objects, func(o manifest.Object) bool { return aso.StandsFor(o.Object, item) }); {
 		case o.Exists():
 			items[i].Adopt(o.Ref().String())

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/akshift/akshift/internal/aso"
 	"github.com/akshift/akshift/internal/capz"
 	"github.com/akshift/akshift/internal/finding"
 	"github.com/akshift/akshift/internal/manifest"
@@ -42,7 +41,8 @@ func renamedOwners(comparison verify.Comparison) (found finding.List) {
 // renamedProviders finds the references of Cluster API that miss an object of CAPZ by a prefix or a suffix, so that nothing refers to that.
 func (f *Folder) renamedProviders(comparison verify.Comparison) (found finding.List) {
 	providers := xslices.Map(comparison.Resources, func(m verify.Compared) manifest.Object { return m.By })
-	for _, o := range f.objects() {
+	names := xslices.Unique(xslices.Map(providers, manifest.Object.Name))
+	for _, o := range xslices.FlatMap(names, func(name string) []manifest.Object { return f.written[name] }) {
 		for _, ref := range capz.References(o) {
 			name := ref.Get("name").Text()
 			meant := xslices.First(providers, func(p manifest.Object) bool {
@@ -62,9 +62,9 @@ func (f *Folder) sharedGroup(m *Manifests, comparison verify.Comparison) finding
 	if !group.Exists() || !group.By.Exists() && !m.opts.Route.inPlace {
 		return nil
 	}
-	others := xslices.Filter(xslices.FlatMap(f.objects(), capz.Contents), func(o manifest.Object) bool {
+	others := xslices.Filter(f.owned[group.Name()], func(o manifest.Object) bool {
 		ours := slices.ContainsFunc(comparison.Resources, func(r verify.Compared) bool { return sameObject(r.ASO(), o.Object) })
-		return !ours && aso.IsGroup(o.Ref().Group()) && o.Namespace() == group.Namespace() && sameObject(comparison.Owner(o).Object, group.ASO())
+		return !ours && o.Namespace() == group.Namespace() && sameObject(comparison.Owner(o).Object, group.ASO())
 	})
 	if len(others) == 0 {
 		return nil

@@ -65,11 +65,8 @@ func (f *Folder) doubled(c *aks.Cluster, dir string, objects []kube.Object, repl
 	if gitops.KustomizationIn(dir) == "" {
 		return manifest.Object{}
 	}
-	contents := xslices.FlatMap(brought, capz.Contents)
-	return xslices.First(xslices.FlatMap(f.objects(), capz.Contents), func(o manifest.Object) bool {
-		namesake := func(other manifest.Object) bool { return mayBeOne(o.Object, other.Object) }
-		return slices.ContainsFunc(contents, namesake) && within(o, []string{dir}) && !within(o, replaced)
-	})
+	namesakes := xslices.FlatMap(xslices.FlatMap(brought, capz.Contents), func(o manifest.Object) []manifest.Object { return f.sameName(o.Object) })
+	return xslices.First(namesakes, func(o manifest.Object) bool { return within(o, []string{dir}) && !within(o, replaced) })
 }
 
 // listing returns the kustomization of a folder with some entries. One that exists keeps its name, and all else that it has.

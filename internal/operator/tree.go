@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/akshift/akshift/internal/aks"
 	"github.com/akshift/akshift/internal/finding"
 	"github.com/akshift/akshift/internal/gitops"
@@ -185,13 +187,13 @@ func (t *Tree) rootObstacle() finding.List {
 		return nil
 	}
 	listed := xslices.Map(append([]string{sharedFolder}, t.entries["."]...), func(entry string) string { return filepath.Join(t.folder.dir, entry) })
-	seen := maps.Clone(t.added)
+	seen, written, inRoot := maps.Clone(t.added), sets.New(t.written...), sets.New(listed...)
 	for _, o := range t.folder.objects() {
 		name, file := manifest.NameOf(o.Object), o.Place(nil).File
 		switch {
-		case o.Kind() == "", within(o, t.written):
+		case o.Kind() == "", written.HasAny(pathsOf(o)...):
 			continue
-		case !within(o, listed):
+		case !inRoot.HasAny(pathsOf(o)...):
 			return finding.List{finding.New(finding.RootNotWritten, t.folder.dir, "A new kustomization would leave out %s.", file)}
 		case seen[name]:
 			return finding.List{finding.New(finding.RootNotWritten, t.folder.dir, "A new kustomization would include the %s twice, once from %s.", o.Ref(), file)}

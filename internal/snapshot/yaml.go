@@ -183,6 +183,11 @@ func isNumber(word string) bool {
 
 // seekYAML follows path from n, as far as it leads.
 func seekYAML(n *yaml.Node, path jsondoc.Path) position {
+	if n.Kind == yaml.SequenceNode && len(path) > 0 {
+		if i, err := strconv.Atoi(path[0]); err == nil && i >= 0 && i < len(n.Content) {
+			return seekYAML(n.Content[i], path[1:])
+		}
+	}
 	for i, child := range n.Content {
 		name := strconv.Itoa(i)
 		if n.Kind == yaml.MappingNode {

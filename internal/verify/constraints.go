@@ -7,7 +7,6 @@ import (
 
 	"github.com/akshift/akshift/internal/aks"
 	"github.com/akshift/akshift/internal/jsondoc"
-	"github.com/akshift/akshift/internal/xslices"
 )
 
 // state is a cluster, and one of its pools if a constraint is about those. Either may be absent, and so may any
@@ -230,9 +229,12 @@ func (r Request) violations() (found []change) {
 		return newlyBroken(state{owner, aks.Pool{Resource: live}, false}, state{owner, aks.Pool{Resource: body}, !live.Doc.Exists()})
 	}
 	found = newlyBroken(state{cluster: cluster(live)}, state{cluster: cluster(body)})
-	livePools := cluster(live).Pools()
+	livePools := map[string]aks.Pool{}
+	for _, pool := range slices.Backward(cluster(live).Pools()) {
+		livePools[strings.ToLower(nameOf(pool))] = pool
+	}
 	for _, pool := range cluster(body).Pools() {
-		was := xslices.First(livePools, func(p aks.Pool) bool { return strings.EqualFold(nameOf(p), nameOf(pool)) })
+		was := livePools[strings.ToLower(nameOf(pool))]
 		found = append(found, newlyBroken(state{cluster: cluster(live), pool: was}, state{cluster: cluster(body), pool: pool})...)
 	}
 	return found

@@ -129,7 +129,9 @@ func verifying(b *testing.B, live []*aks.Cluster, files tree) func() {
 		byName[c.Name()], pools = c, pools+len(c.Pools())
 	}
 	read := func(_ context.Context, ref string) (*aks.Cluster, error) { return byName[path.Base(ref)], nil }
-	harmful := func(f finding.Finding) bool { return f.Code == finding.ChangeRejected || f.Code == finding.ChangeReplaces }
+	harmful := func(f finding.Finding) bool {
+		return f.Code == finding.ChangeRejected || f.Code == finding.ChangeReplaces
+	}
 	return func() {
 		change, err := gitops.LoadChange(b.Context(), []string{"m"}, base, gitops.Options{Relevant: verify.Relevant})
 		if err != nil {

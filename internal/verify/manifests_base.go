@@ -42,6 +42,9 @@ func newBaseline(base *gitops.Repository, head *survey) *baseline {
 		pending: map[string]bool{}, folders: map[string]bool{}, next: map[string]*gitops.Deployment{}, deployed: map[deployedName]*entry{},
 		controllers: map[kube.Ref]manifest.Object{},
 	}
+	if base == nil {
+		return b
+	}
 	for name, e := range head.written {
 		b.deployed[deployedName{name.Name, e.deployment.Name}] = e
 	}

@@ -3,6 +3,7 @@ package verify
 import (
 	"cmp"
 	"slices"
+	"sync"
 
 	"github.com/akshift/akshift/internal/aks"
 	"github.com/akshift/akshift/internal/aso"
@@ -45,17 +46,15 @@ type Difference struct {
 }
 
 // Survey is a repository that is arranged once, for those who ask about many clusters.
-type Survey struct{ sorted *survey }
+type Survey struct {
+	sorted *survey
+	focus  func() *focus
+}
 
 // NewSurvey returns that of a repository.
-func NewSurvey(r *gitops.Repository) *Survey { return &Survey{newSurvey(r)} }
-
-// Verify is [Cluster] with no base.
-func (v *Survey) Verify(c *aks.Cluster) (*Report, error) {
-	for _, e := range v.sorted.entries {
-		e.judged, e.findings = false, nil
-	}
-	return verificationOf(v.sorted, nil).cluster(c)
+func NewSurvey(r *gitops.Repository) *Survey {
+	s := newSurvey(r)
+	return &Survey{s, sync.OnceValue(func() *focus { return newFocus(s) })}
 }
 
 // Objects returns those of a repository that make up a cluster, as somebody wrote them.
@@ -76,20 +75,20 @@ func (v *Survey) Compare(c *aks.Cluster) Comparison {
 	members := s.about(c).own
 	variables := newVariableCheck(c, members)
 	own := xslices.Map(members, func(m member) capz.Resource { return m.Resource })
-	siblings := xslices.Map(own, variables.unset)
+	family, rivals := newFamily(c, xslices.Map(own, variables.unset)), byID(own)
 	comparison := Comparison{Index: s.Index}
 	for _, m := range slices.Concat(own, xslices.FlatMap(own, inline)) {
-		compared := newObject(variables.unset(m), c, siblings).compared()
+		compared := newObject(variables.unset(m), family).compared()
 		compared.Resource = m
 		compared.Rival = aso.KindOf(m.By.Object) != aso.Cluster &&
-			slices.ContainsFunc(own, func(other capz.Resource) bool { return other.ID.Equal(m.ID) && !other.Equal(m.Value) })
+			slices.ContainsFunc(rivals[m.ID.Key()], func(other capz.Resource) bool { return !other.Equal(m.Value) })
 		comparison.Resources = append(comparison.Resources, compared)
 	}
 	return comparison
 }
 
 func (o object) compared() (c Compared) {
-	live, exists := aks.Among(slices.Concat(o.cluster.WithPools(), o.cluster.Related), o.ID)
+	live, exists := o.live[o.ID.Key()]
 	c.Live, c.Gone = live, !exists && (o.ID.Kind() == aks.KindPool || o.cluster.Knows(parts[o.ID.Kind()]))
 	if !exists || o.ID.Kind() == aks.KindGroup && o.Policy == aso.Skip {
 		return c

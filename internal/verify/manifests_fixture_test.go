@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/akshift/akshift/internal/aks"
 	"github.com/akshift/akshift/internal/gitops"
 	"github.com/akshift/akshift/internal/jsondoc"
@@ -194,6 +196,9 @@ func runScenarios(t *testing.T, scenarios map[string]scenario) {
 			if err == nil {
 				r, err = verify.Cluster(c, change)
 			}
+			if err == nil && change.Base == nil {
+				expectSameFindings(t, verify.NewSurvey(change.Head), c, r)
+			}
 			got, said := "error", fmt.Sprint(err)
 			if err == nil {
 				got, said = strings.Join(grave(r), " "), transcript(r)
@@ -202,6 +207,20 @@ func runScenarios(t *testing.T, scenarios map[string]scenario) {
 				t.Errorf("got %q, want %q and the words %q:\n%s", got, s.want, s.says, said)
 			}
 		})
+	}
+}
+
+// expectSameFindings requires that a survey, which looks only at some inputs, finds all that a full report has, each time.
+func expectSameFindings(t *testing.T, s *verify.Survey, c *aks.Cluster, want *verify.Report) {
+	t.Helper()
+	for range 2 {
+		got, err := s.Verify(c)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if diff := cmp.Diff(want.Findings, got.Findings); diff != "" {
+			t.Errorf("the findings of a survey (-want +got):\n%s", diff)
+		}
 	}
 }
 

@@ -19,13 +19,11 @@ import (
 type object struct {
 	capz.Resource
 	aso.Request
-	cluster *aks.Cluster
-	// siblings holds all the objects for the cluster and its children, this one too.
-	siblings []capz.Resource
+	*family
 }
 
-func newObject(m capz.Resource, c *aks.Cluster, siblings []capz.Resource) object {
-	return object{m, aso.KindOf(m.ASO()).Request(m.ASO()), c, siblings}
+func newObject(m capz.Resource, f *family) object {
+	return object{m, aso.KindOf(m.ASO()).Request(m.ASO()), f}
 }
 
 // parts says which list tells whether a child exists.
@@ -46,7 +44,7 @@ func (o object) findings() (found finding.List) {
 		}
 		found.Add(f)
 	}
-	live, exists := aks.Among(slices.Concat(o.cluster.WithPools(), o.cluster.Related), o.ID)
+	live, exists := o.live[o.ID.Key()]
 	switch {
 	case kind == aks.KindGroup && o.Policy == aso.Skip:
 	case exists:
@@ -77,8 +75,7 @@ func (o object) creation() finding.List {
 		Cluster: o.wantedCluster,
 	}
 	found := o.report(r.violations())
-	own := func(m capz.Resource) bool { return m.ID.Equal(o.ID) }
-	if aso.KindOf(o.By.Object) == aso.Cluster && !slices.ContainsFunc(o.siblings, own) {
+	if aso.KindOf(o.By.Object) == aso.Cluster && len(o.described[o.ID.Key()]) == 0 {
 		f := o.Finding(finding.ChangeRejected, "spec.azureName", "A cluster update cannot add the node pool %s.", o.ID.Name())
 		f.Change = &finding.Change{Impact: string(aks.Rejected)}
 		found.Add(f.Fix("Add a ManagedClustersAgentPool object for the node pool."))
@@ -93,7 +90,7 @@ func (o object) creation() finding.List {
 // inlinePools judges the pools that a ManagedCluster sends in its own request.
 func (o object) inlinePools() (found finding.List) {
 	for _, m := range inline(o.Resource) {
-		found.Add(newObject(m, o.cluster, o.siblings).findings()...)
+		found.Add(newObject(m, o.family).findings()...)
 	}
 	return found
 }

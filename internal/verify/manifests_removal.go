@@ -10,6 +10,7 @@ import (
 	"github.com/akshift/akshift/internal/gitops"
 	"github.com/akshift/akshift/internal/kube"
 	"github.com/akshift/akshift/internal/manifest"
+	"github.com/akshift/akshift/internal/xslices"
 )
 
 // removal is what becomes of a resource whose object leaves the manifests.
@@ -19,7 +20,7 @@ type removal struct {
 }
 
 // removals returns what a change does to a cluster by what it takes out of the manifests.
-func (v *verification) removals(c *aks.Cluster, before, now description) (all []removal) {
+func (v *verification) removals(family *family, before, now description) (all []removal) {
 	// kept holds each object that still has a part in the cluster, with its deployment.
 	kept := map[manifest.Name]*gitops.Deployment{}
 	successors := map[string]member{}
@@ -35,7 +36,7 @@ func (v *verification) removals(c *aks.Cluster, before, now description) (all []
 		kept[manifest.NameOf(m.ASO())] = m.entry.deployment
 	}
 	for _, was := range slices.Concat(before.own, before.used) {
-		if v.base.obscured(was.entry) || !exists(c, was) {
+		if v.base.obscured(was.entry) || !family.exists(was) {
 			continue
 		}
 		if f, removed := v.removal(was, successors[was.ID.Key()], kept); removed {
@@ -43,16 +44,18 @@ func (v *verification) removals(c *aks.Cluster, before, now description) (all []
 		}
 	}
 	// What goes with its cluster or its group needs no finding of its own.
-	return slices.DeleteFunc(slices.Clone(all), func(r removal) bool {
-		return slices.ContainsFunc(all, func(above removal) bool {
-			return above.Finding.Severity == finding.Blocker && above.Finding.Code == finding.ChangeReplaces && r.ID.Within(above.ID) && !r.ID.Equal(above.ID)
-		})
+	deletions := xslices.Filter(all, func(r removal) bool {
+		return r.ID.Kind() != aks.KindPool && r.Finding.Severity == finding.Blocker && r.Finding.Code == finding.ChangeReplaces // A pool holds nothing.
+	})
+	return slices.DeleteFunc(all, func(r removal) bool {
+		return slices.ContainsFunc(deletions, func(above removal) bool { return r.ID.Within(above.ID) && !r.ID.Equal(above.ID) })
 	})
 }
 
 // exists reports whether a member's resource is in Azure, or may be.
-func exists(c *aks.Cluster, m member) bool {
-	_, found := aks.Among(slices.Concat(c.WithPools(), c.Related), m.ID)
+func (f *family) exists(m member) bool {
+	c := f.cluster
+	_, found := f.live[m.ID.Key()]
 	return found || manifest.Variable.MatchString(m.ID.Name()) || !m.ID.Within(c.ID()) || m.ID.Kind() != aks.KindPool && !c.Knows(parts[m.ID.Kind()])
 }
 

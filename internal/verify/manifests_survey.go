@@ -148,10 +148,9 @@ func (s *survey) about(c *aks.Cluster) (d description) {
 		keys = append(keys, clusterKey(resource.Group(), ""))
 	}
 	entries := xslices.FlatMap(xslices.Unique(keys), func(key string) []*entry { return s.subjects[key] })
-	slices.SortFunc(entries, func(a, b *entry) int { return a.position - b.position })
 	var groups []member
 	expand := s.Expander(c)
-	for _, e := range slices.Compact(entries) {
+	for _, e := range inOrder(entries) {
 		for _, m := range expand(e.Object) {
 			switch {
 			case aso.Concerns(m.ASO(), m.ID, id) && aso.KindOf(m.ASO()) != nil:
@@ -169,6 +168,12 @@ func (s *survey) about(c *aks.Cluster) (d description) {
 	}
 	d.own = append(d.own, groups...)
 	return d
+}
+
+// inOrder returns entries as the repository has them, each once.
+func inOrder(entries []*entry) []*entry {
+	slices.SortFunc(entries, func(a, b *entry) int { return a.position - b.position })
+	return slices.Compact(entries)
 }
 
 // clusters returns, for a [Reader], those that the objects are about.

@@ -21,6 +21,8 @@ type verification struct {
 	base *baseline
 	// unreadClusters holds why a cluster could not be read, by its name in lower case, and nil once that is reported.
 	unreadClusters map[string]error
+	// noted holds the entries that were compared with a cluster.
+	noted []*entry
 }
 
 func newVerification(change gitops.Change) *verification {
@@ -37,7 +39,7 @@ func (v *verification) unread(ref string, err error) { v.unreadClusters[strings.
 // Its findings carry the label.
 func (v *verification) compare(c *aks.Cluster, now, before description, label aks.ID) bool {
 	note := func(e *entry, found ...finding.Finding) {
-		e.judged = true
+		e.judged, v.noted = true, append(v.noted, e)
 		for _, f := range found {
 			f.Cluster = string(label)
 			e.findings.Add(f)
@@ -45,7 +47,11 @@ func (v *verification) compare(c *aks.Cluster, now, before description, label ak
 	}
 
 	variables := newVariableCheck(c, now.own)
-	siblings := xslices.Map(now.own, func(m member) capz.Resource { return variables.unset(m.Resource) })
+	family := newFamily(c, xslices.Map(now.own, func(m member) capz.Resource { return variables.unset(m.Resource) }))
+	deployed := map[string]bool{}
+	for _, m := range before.own {
+		deployed[m.ID.Key()], m.entry.judged = true, true
+	}
 	first := map[string]member{}
 	for i, m := range now.own {
 		sources := v.head.sources(m)
@@ -59,9 +65,9 @@ func (v *verification) compare(c *aks.Cluster, now, before description, label ak
 		} else if note(m.entry, conflict(m, other)...); m.Equal(other.Value) {
 			continue
 		}
-		found := slices.Concat(m.Findings, aso.KindOf(m.ASO()).VersionFindings(m.Object), newObject(siblings[i], c, siblings).findings())
+		found := slices.Concat(m.Findings, aso.KindOf(m.ASO()).VersionFindings(m.Object), newObject(family.siblings[i], family).findings())
 		found = append(variables.without(found, m.Resource, sources), policyFindings(m.Resource, v.head.Namespace(m.Object))...)
-		if before.has(m.ID) {
+		if deployed[m.ID.Key()] {
 			found = withoutFirstCount(found, m)
 		}
 		note(m.entry, v.head.forOwnGroup(found, c, now)...)
@@ -72,11 +78,8 @@ func (v *verification) compare(c *aks.Cluster, now, before description, label ak
 		}
 	}
 
-	for _, m := range before.own {
-		m.entry.judged = true
-	}
 	removed := map[string]bool{}
-	for _, r := range v.removals(c, before, now) {
+	for _, r := range v.removals(family, before, now) {
 		removed[r.ID.Key()] = true
 		v.Checked = append(v.Checked, subjectOf(r.Source()))
 		note(r.entry, r.Finding)
@@ -100,7 +103,14 @@ func (s *survey) sources(m member) []*entry {
 
 // finish accounts for every file and object, and returns the report.
 func (v *verification) finish(now, before target) *Report {
-	for _, f := range v.head.Files {
+	v.account(v.head.Files, v.head.entries, now)
+	v.finishBase(before)
+	return v.Report
+}
+
+// account enters files and objects of the head in the report.
+func (v *verification) account(files []gitops.File, entries []*entry, now target) {
+	for _, f := range files {
 		if in := (Input{Type: File, Name: f.Path}); f.SetAside == "" {
 			v.judge(in, f.Findings...)
 		} else {
@@ -108,7 +118,7 @@ func (v *verification) finish(now, before target) *Report {
 			v.setAside(in, f.SetAside)
 		}
 	}
-	for _, e := range v.head.entries {
+	for _, e := range entries {
 		found := slices.Concat(e.findings, v.head.unreadFindings(e))
 		reason := ""
 		if e.judged {
@@ -122,9 +132,7 @@ func (v *verification) finish(now, before target) *Report {
 			v.judge(inputOf(e.Object), found...)
 		}
 	}
-	v.finishBase(before)
 	v.Checked = slices.Compact(v.Checked)
-	return v.Report
 }
 
 func inputOf(o manifest.Object) Input {

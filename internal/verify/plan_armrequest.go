@@ -211,14 +211,16 @@ func (a armRequest) pools() (pools []armRequest) {
 	if a.kind != aks.KindCluster {
 		return nil
 	}
+	live, body := a.live.pools(), a.body.pools()
+	configured, written := document{whole: a.configured}.pools(), document{whole: a.written}.pools()
 	for i, profile := range a.written.GetPath(profilesPath).Items() {
 		name, at := profile.Get("name").Text(), profilesPath.Join(strconv.Itoa(i))
 		if name == "" {
 			continue
 		}
 		pool := armRequest{
-			values: a.values, graph: a.graph, kind: aks.KindPool, live: a.live.pool(name), body: a.body.pool(name),
-			configured: document{whole: a.configured}.pool(name).whole, written: document{whole: a.written}.pool(name).whole,
+			values: a.values, graph: a.graph, kind: aks.KindPool, live: live(name), body: body(name),
+			configured: configured(name).whole, written: written(name).whole,
 			cluster: func() aks.Resource { return a.identified(aks.KindCluster, a.body.whole) },
 			attribute: func(path jsondoc.Path) jsondoc.Path {
 				if path[0] == "properties" {

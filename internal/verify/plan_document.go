@@ -2,6 +2,7 @@ package verify
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/akshift/akshift/internal/aks"
 	"github.com/akshift/akshift/internal/jsondoc"
@@ -41,16 +42,22 @@ func (d document) hides(path jsondoc.Path) bool {
 
 var profilesPath = jsondoc.Split("properties.agentPoolProfiles")
 
-// pool returns a cluster's profile of this name, as a document of its own.
-func (d document) pool(name string) document {
-	return d.apply(func(cluster jsondoc.Value) jsondoc.Value {
-		profiles := cluster.GetPath(profilesPath).Items()
-		i := indexNamed(profiles, name)
-		if i < 0 {
-			return jsondoc.Value{}
+// pools returns the function that gives a cluster's profile of a name, as a document of its own.
+func (d document) pools() func(name string) document {
+	whole, public := profilesOf(d.whole), profilesOf(d.public)
+	return func(name string) document {
+		return document{whole[strings.ToLower(name)], public[strings.ToLower(name)]}
+	}
+}
+
+func profilesOf(cluster jsondoc.Value) map[string]jsondoc.Value {
+	byName := map[string]jsondoc.Value{}
+	for _, profile := range slices.Backward(cluster.GetPath(profilesPath).Items()) { // The first of two wins.
+		if name := profile.Get("name"); name.Text() != "" {
+			byName[strings.ToLower(name.Text())] = jsondoc.Of(jsondoc.Fields{"name": name, "properties": profile.Without("name")})
 		}
-		return jsondoc.Of(jsondoc.Fields{"name": profiles[i].Get("name"), "properties": profiles[i].Without("name")})
-	})
+	}
+	return byName
 }
 
 func indexNamed(items []jsondoc.Value, name string) int {

@@ -167,7 +167,7 @@ func (g *graph) state(kind aks.Kind, id aks.ID) document {
 		return o.live()
 	}
 	if o := g.owners[clusterOf(id).Key()]; o != nil && kind == aks.KindPool {
-		return o.live().pool(id.Name())
+		return o.live().pools()(id.Name())
 	}
 	return document{}
 }

@@ -15,36 +15,56 @@ import (
 
 // This file writes new values in the manner of the text around them.
 
-func (t *Text) newline() string {
-	if bytes.Contains(t.Source, []byte("\r\n")) {
-		return "\r\n"
-	}
-	return "\n"
+// style is how a text is laid out.
+type style struct {
+	newline string
+	indent  int
+	// compact is set if the dashes of a sequence are not indented below its key.
+	compact bool
 }
 
-// lineAt returns a line break, and the spaces up to a column.
-func (t *Text) lineAt(column int) string { return t.newline() + strings.Repeat(" ", column) }
+func styleOf(source []byte, parts []textPart) style {
+	mapping, _ := stepOf(parts, yaml.MappingNode)
+	sequence, found := stepOf(parts, yaml.SequenceNode)
+	s := style{newline: "\n", indent: max(mapping, 2), compact: found && sequence == 0}
+	if bytes.Contains(source, []byte("\r\n")) {
+		s.newline = "\r\n"
+	}
+	return s
+}
 
 // stepOf returns by how much the first block of a kind is indented below its key.
-func (t *Text) stepOf(kind yaml.Kind) (step int, found bool) {
-	var queue []slot
-	for _, root := range t.roots {
-		queue = append(queue, slot{value: root})
+func stepOf(parts []textPart, kind yaml.Kind) (step int, found bool) {
+	type located struct {
+		slot
+		in *textPart
 	}
-	for ; len(queue) > 0; queue = append(queue[1:], queue[0].children()...) {
-		if s := queue[0]; s.key != nil && s.value.Kind == kind && !isFlow(s.value) {
+	var queue []located
+	for i, t := range parts {
+		for _, root := range t.roots {
+			queue = append(queue, located{slot{value: root}, &parts[i]})
+		}
+	}
+	for ; len(queue) > 0; queue = queue[1:] {
+		s, t := queue[0].slot, queue[0].in
+		if s.key != nil && s.value.Kind == kind && !isFlow(s.value) {
 			return t.column(t.extent(s.children()[0]).start) - (s.key.Column - 1), true
+		}
+		for _, child := range s.children() {
+			queue = append(queue, located{child, t})
 		}
 	}
 	return 0, false
 }
 
-func (t *Text) encode(n *yaml.Node) string {
+// lineAt returns a line break, and the spaces up to a column.
+func (s style) lineAt(column int) string { return s.newline + strings.Repeat(" ", column) }
+
+func (s style) encode(n *yaml.Node) string {
 	var out strings.Builder
 	encoder := yaml.NewEncoder(&out)
-	step, _ := t.stepOf(yaml.MappingNode)
-	encoder.SetIndent(max(step, 2))
-	if step, found := t.stepOf(yaml.SequenceNode); found && step == 0 {
+	encoder.SetIndent(s.indent)
+	if s.compact {
 		encoder.CompactSeqIndent()
 	}
 	if err := cmp.Or(encoder.Encode(n), encoder.Close()); err != nil {
@@ -54,27 +74,27 @@ func (t *Text) encode(n *yaml.Node) string {
 }
 
 // continued returns a text whose lines after the first are indented.
-func (t *Text) continued(text, indentation string) string {
+func (s style) continued(text, indentation string) string {
 	lines := strings.Split(text, "\n")
 	for i, line := range lines[1:] {
 		if line != "" {
 			lines[i+1] = indentation + line
 		}
 	}
-	return strings.Join(lines, t.newline())
+	return strings.Join(lines, s.newline)
 }
 
 // block returns a value in block style, for a place that starts at a column.
-func (t *Text) block(v jsondoc.Value, column int) string {
-	return t.continued(t.encode(manifest.Node(v, "")), strings.Repeat(" ", column))
+func (s style) block(v jsondoc.Value, column int) string {
+	return s.continued(s.encode(manifest.Node(v, "")), strings.Repeat(" ", column))
 }
 
 // safeUnquoted matches text that is the same without quotes, in a block, and is no number or keyword.
 var safeUnquoted = lazyregexp.New(`^(?:\d+(?:[smh%]|[A-Z]i)|[\w./-]+=[\w./-]*:\w+)$`)
 
 // flow returns a value for one line, or in JSON that is spread over lines. It has the quotes of the value in a slot.
-func (t *Text) flow(v jsondoc.Value, like slot) string {
-	if source := bytes.TrimPrefix(t.Source, []byte(byteOrderMark)); json.Valid(source) {
+func (t *textPart) flow(v jsondoc.Value, like slot) string {
+	if source := bytes.TrimPrefix(t.source, []byte(byteOrderMark)); json.Valid(source) {
 		return t.json(v, t.extent(like).start)
 	}
 	n := manifest.Node(v, "")
@@ -92,7 +112,7 @@ func (t *Text) flow(v jsondoc.Value, like slot) string {
 	return t.encode(n)
 }
 
-func (t *Text) json(v jsondoc.Value, at int) string {
+func (t *textPart) json(v jsondoc.Value, at int) string {
 	if !t.startsLine(at) || len(t.roots[0].Content) == 0 {
 		return v.String()
 	}
@@ -102,7 +122,7 @@ func (t *Text) json(v jsondoc.Value, at int) string {
 }
 
 // flowPart returns the one entry or item of a collection, as a neighbour in a flow collection is written.
-func (t *Text) flowPart(one jsondoc.Value, neighbour slot) string {
+func (t *textPart) flowPart(one jsondoc.Value, neighbour slot) string {
 	if neighbour.key == nil {
 		return t.flow(one.Get("0"), neighbour)
 	}
@@ -113,13 +133,13 @@ func (t *Text) flowPart(one jsondoc.Value, neighbour slot) string {
 var blockHeader = lazyregexp.New(`^[|>][\d+-]*`)
 
 // literal returns another text for the block scalar in a span, with the same indentation and any comment on its header.
-func (t *Text) literal(old span, text string) string {
+func (t *textPart) literal(old span, text string) string {
 	first := t.lineEnd(old.start)
 	header := "|-"
 	if strings.HasSuffix(text, "\n") {
 		header = "|"
 	}
-	body := t.Source[first:old.end]
+	body := t.source[first:old.end]
 	indentation := t.indentation(old.end - len(bytes.TrimLeft(body, " \r\n")))
-	return header + string(t.Source[t.skip(old.start, blockHeader):first]) + t.continued("\n"+strings.TrimSuffix(text, "\n"), indentation)
+	return header + string(t.source[t.skip(old.start, blockHeader):first]) + t.continued("\n"+strings.TrimSuffix(text, "\n"), indentation)
 }

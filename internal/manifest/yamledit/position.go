@@ -67,21 +67,21 @@ var (
 )
 
 // offset returns where a node starts, with its anchor and tag.
-func (t *Text) offset(n *yaml.Node) int {
+func (t *textPart) offset(n *yaml.Node) int {
 	at := t.lines[min(n.Line, len(t.lines))-1]
 	for range n.Column - 1 {
-		_, size := utf8.DecodeRune(t.Source[at:])
+		_, size := utf8.DecodeRune(t.source[at:])
 		at += size
 	}
 	return at
 }
 
-func (t *Text) skip(at int, pattern *lazyregexp.Regexp) int {
-	return at + len(pattern.Find(t.Source[at:]))
+func (t *textPart) skip(at int, pattern *lazyregexp.Regexp) int {
+	return at + len(pattern.Find(t.source[at:]))
 }
 
 // span returns that of a node, without its anchor and tag.
-func (t *Text) span(n *yaml.Node) span {
+func (t *textPart) span(n *yaml.Node) span {
 	start := t.skip(t.offset(n), properties)
 	end := start
 	switch {
@@ -103,19 +103,19 @@ func (t *Text) span(n *yaml.Node) span {
 	default:
 		end = t.pastWords(start, n.Value)
 	}
-	return span{start, min(end, len(t.Source))}
+	return span{start, min(end, len(t.source))}
 }
 
 // pastWords returns the end of a text that may be folded over lines.
-func (t *Text) pastWords(at int, text string) int {
+func (t *textPart) pastWords(at int, text string) int {
 	for word := range strings.FieldsSeq(text) {
-		at += max(bytes.Index(t.Source[at:], []byte(word))+len(word), 0)
+		at += max(bytes.Index(t.source[at:], []byte(word))+len(word), 0)
 	}
 	return at
 }
 
 // extent returns the span of a slot: from its key or its dash to the end of its value.
-func (t *Text) extent(s slot) span {
+func (t *textPart) extent(s slot) span {
 	start := t.offset(s.value)
 	switch {
 	case s.key != nil:
@@ -127,10 +127,10 @@ func (t *Text) extent(s slot) span {
 }
 
 // dashBefore returns the dash of the item whose value starts at an offset, which may be on a later line.
-func (t *Text) dashBefore(at int) int {
+func (t *textPart) dashBefore(at int) int {
 	for at > 0 {
 		start := t.lineStart(at)
-		code, _, _ := bytes.Cut(t.Source[start:at], []byte("#"))
+		code, _, _ := bytes.Cut(t.source[start:at], []byte("#"))
 		if i := bytes.LastIndexByte(code, '-'); i >= 0 {
 			return start + i
 		}
@@ -139,7 +139,7 @@ func (t *Text) dashBefore(at int) int {
 	return 0
 }
 
-func (t *Text) lineStart(at int) int {
+func (t *textPart) lineStart(at int) int {
 	i, found := slices.BinarySearch(t.lines, at)
 	if !found {
 		i = max(i-1, 0)
@@ -148,28 +148,28 @@ func (t *Text) lineStart(at int) int {
 }
 
 // lineEnd returns the offset of the next line break, or of the end of the text.
-func (t *Text) lineEnd(at int) int {
-	if i := bytes.IndexAny(t.Source[at:], "\r\n"); i >= 0 {
+func (t *textPart) lineEnd(at int) int {
+	if i := bytes.IndexAny(t.source[at:], "\r\n"); i >= 0 {
 		return at + i
 	}
-	return len(t.Source)
+	return len(t.source)
 }
 
-func (t *Text) column(at int) int { return utf8.RuneCount(t.Source[t.lineStart(at):at]) }
+func (t *textPart) column(at int) int { return utf8.RuneCount(t.source[t.lineStart(at):at]) }
 
 // startsLine reports whether only white space precedes an offset on its line.
-func (t *Text) startsLine(at int) bool {
-	return len(bytes.TrimSpace(t.Source[t.lineStart(at):at])) == 0
+func (t *textPart) startsLine(at int) bool {
+	return len(bytes.TrimSpace(t.source[t.lineStart(at):at])) == 0
 }
 
 // indentation returns that of the line that has an offset.
-func (t *Text) indentation(at int) string {
-	line := string(t.Source[t.lineStart(at):t.lineEnd(at)])
+func (t *textPart) indentation(at int) string {
+	line := string(t.source[t.lineStart(at):t.lineEnd(at)])
 	return line[:len(line)-len(strings.TrimLeft(line, " \t"))]
 }
 
 // scalars returns the spans of those in a node, in order. Of a block scalar that is the text below its header.
-func (t *Text) scalars(n *yaml.Node, keys bool) (all []span) {
+func (t *textPart) scalars(n *yaml.Node, keys bool) (all []span) {
 	if n.Kind == yaml.ScalarNode {
 		s := t.span(n)
 		if isBlockScalar(n) {
@@ -186,8 +186,8 @@ func (t *Text) scalars(n *yaml.Node, keys bool) (all []span) {
 }
 
 // comments returns those in a span around a slot.
-func (t *Text) comments(s slot, around span) (all []string) {
-	text := slices.Clone(t.Source[around.start:around.end])
+func (t *textPart) comments(s slot, around span) (all []string) {
+	text := slices.Clone(t.source[around.start:around.end])
 	spans := t.scalars(s.value, true)
 	if s.key != nil {
 		spans = append(spans, t.span(s.key))
@@ -205,8 +205,8 @@ func embeddedComments(n *yaml.Node) (all []string) {
 	if !isBlockScalar(n) {
 		return xslices.FlatMap(n.Content, embeddedComments)
 	}
-	if inner, err := Parse([]byte(n.Value)); err == nil && len(inner.roots) == 1 && len(inner.roots[0].Content) > 0 {
-		all = inner.comments(slot{value: inner.roots[0]}, span{0, len(inner.Source)})
+	if inner, err := parsePart([]byte(n.Value)); err == nil && len(inner.roots) == 1 && len(inner.roots[0].Content) > 0 {
+		all = inner.comments(slot{value: inner.roots[0]}, span{0, len(inner.source)})
 	}
 	return all
 }

@@ -14,12 +14,12 @@ import (
 
 // Each method here returns the source after one splice, or nil if there is none to make.
 
-func (t *Text) splice(s span, text string) []byte {
-	return slices.Concat(t.Source[:s.start], []byte(text), t.Source[s.end:])
+func (t *textPart) splice(s span, text string) []byte {
+	return slices.Concat(t.source[:s.start], []byte(text), t.source[s.end:])
 }
 
 // change settles the first difference between the value of a slot and the wanted one.
-func (t *Text) change(s slot, have, want jsondoc.Value) []byte {
+func (t *textPart) change(s slot, have, want jsondoc.Value) []byte {
 	switch {
 	case have.Type() != want.Type(), len(s.value.Content) == 0, want.Len() == 0:
 		return t.replace(s, want)
@@ -29,7 +29,7 @@ func (t *Text) change(s slot, have, want jsondoc.Value) []byte {
 	return t.changeMapping(s.children(), have, want)
 }
 
-func (t *Text) changeSequence(items []slot, have, want []jsondoc.Value) []byte {
+func (t *textPart) changeSequence(items []slot, have, want []jsondoc.Value) []byte {
 	i := 0
 	for i < min(len(have), len(want)) && have[i].Equal(want[i]) {
 		i++
@@ -44,7 +44,7 @@ func (t *Text) changeSequence(items []slot, have, want []jsondoc.Value) []byte {
 }
 
 // changeMapping goes in the order of the text, in which an anchor precedes its aliases.
-func (t *Text) changeMapping(entries []slot, have, want jsondoc.Value) []byte {
+func (t *textPart) changeMapping(entries []slot, have, want jsondoc.Value) []byte {
 	for _, e := range entries {
 		if key := e.name(); want.Has(key) && !have.Field(key).Equal(want.Field(key)) {
 			return t.change(e, have.Field(key), want.Field(key))
@@ -77,7 +77,7 @@ func placeFor(key string, entries []slot) int {
 }
 
 // insert puts the one entry or item of a collection before the sibling with an index, or after all.
-func (t *Text) insert(siblings []slot, i int, one jsondoc.Value) []byte {
+func (t *textPart) insert(siblings []slot, i int, one jsondoc.Value) []byte {
 	neighbour := siblings[max(i-1, 0)]
 	at := t.extent(neighbour)
 	if !isFlow(neighbour.parent) {
@@ -90,9 +90,9 @@ func (t *Text) insert(siblings []slot, i int, one jsondoc.Value) []byte {
 	}
 	gap, text := " ", t.flowPart(one, neighbour)
 	if t.startsLine(at.start) {
-		gap = t.newline() + t.indentation(at.start)
+		gap = t.newline + t.indentation(at.start)
 	}
-	switch rest := string(t.Source[at.end:t.lineEnd(at.end)]); {
+	switch rest := string(t.source[at.end:t.lineEnd(at.end)]); {
 	case i == 0:
 		return t.splice(span{at.start, at.start}, text+","+gap)
 	case gap == " " || !strings.HasPrefix(strings.TrimLeft(rest, ", \t"), "#"):
@@ -105,7 +105,7 @@ func (t *Text) insert(siblings []slot, i int, one jsondoc.Value) []byte {
 }
 
 // remove takes out one of several siblings. Its comments stay, on lines of their own.
-func (t *Text) remove(siblings []slot, i int) []byte {
+func (t *textPart) remove(siblings []slot, i int) []byte {
 	s, last := siblings[i], i == len(siblings)-1
 	at := t.extent(s)
 	column := t.column(at.start)
@@ -125,14 +125,14 @@ func (t *Text) remove(siblings []slot, i int) []byte {
 		return t.splice(at, kept)
 	case kept != "":
 		return t.splice(at, strings.TrimRight(kept, " \r\n"))
-	case at.end == len(t.Source):
-		return bytes.TrimRight(t.Source[:at.start], " \r\n")
+	case at.end == len(t.source):
+		return bytes.TrimRight(t.source[:at.start], " \r\n")
 	}
-	return t.splice(span{t.lineStart(at.start), at.end + bytes.IndexByte(t.Source[at.end:], '\n') + 1}, "")
+	return t.splice(span{t.lineStart(at.start), at.end + bytes.IndexByte(t.source[at.end:], '\n') + 1}, "")
 }
 
 // commentLines returns the comments in a span, each followed by a new line up to a column.
-func (t *Text) commentLines(s slot, at span, column int) (text string) {
+func (t *textPart) commentLines(s slot, at span, column int) (text string) {
 	for _, c := range t.comments(s, at) {
 		text += c + t.lineAt(column)
 	}
@@ -140,7 +140,7 @@ func (t *Text) commentLines(s slot, at span, column int) (text string) {
 }
 
 // replace writes another value in a slot.
-func (t *Text) replace(s slot, want jsondoc.Value) []byte {
+func (t *textPart) replace(s slot, want jsondoc.Value) []byte {
 	old, at := s.value, t.span(s.value)
 	inline := old.Kind == yaml.ScalarNode && !isBlockScalar(old) || old.Kind == yaml.AliasNode || isFlow(old)
 	switch {
