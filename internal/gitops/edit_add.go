@@ -78,7 +78,7 @@ func (s search) additions(a manifest.Addition) iter.Seq2[proposal, error] {
 				return
 			}
 			for _, h := range slices.Backward(s.holders(models[0])) {
-				if h.file != nil && h.includes && !yield(s.inOverlay(h.file, models[0], documents)) {
+				if h.file != nil && h.includes() && !yield(s.inOverlay(h.file, models[0], documents)) {
 					return
 				}
 			}

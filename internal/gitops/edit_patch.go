@@ -19,9 +19,9 @@ import (
 type holder struct {
 	// settings is the block with the patches.
 	settings jsondoc.Value
-	// file is that of a kustomization, and includes is set if the target is among its resources.
+	// file is that of a kustomization, and includes reports whether the target is among its resources, which is costly to find out.
 	file     *file
-	includes bool
+	includes func() bool
 	// set proposes a new value for a path in the settings.
 	set func(jsondoc.Path, jsondoc.Value) bool
 }
@@ -30,7 +30,7 @@ type holder struct {
 func (s search) holders(t target) (all []holder) {
 	b := t.located.build
 	if c := controllerOf(b.By); c.Kind != "" && (c.patchesPlainFiles || s.loader.kustomizationIn(b.dir) != nil) {
-		all = append(all, holder{settings: b.By.Get(c.settings), includes: true, set: func(path jsondoc.Path, v jsondoc.Value) bool {
+		all = append(all, holder{settings: b.By.Get(c.settings), includes: func() bool { return true }, set: func(path jsondoc.Path, v jsondoc.Value) bool {
 			return s.carried(manifest.Edit{Object: b.By, Path: jsondoc.Split(c.settings).Join(path...), Value: v})
 		}})
 	}
@@ -39,7 +39,9 @@ func (s search) holders(t target) (all []holder) {
 		if err != nil || len(text.Documents) == 0 {
 			continue
 		}
-		includes := !k.isComponent() && (t.file == nil || slices.Contains(s.loader.closure(k), t.file))
+		includes := func() bool {
+			return !k.isComponent() && (t.file == nil || slices.Contains(s.loader.closure(k), t.file))
+		}
 		all = append(all, holder{text.Documents[0], k, includes, func(path jsondoc.Path, v jsondoc.Value) bool {
 			return s.rewriteFile(k, b, manifest.Edit{Path: path, Value: v}.Apply)
 		}})
@@ -185,7 +187,7 @@ func (s search) otherPatches(t target, holders []holder) bool {
 
 // newPatches proposes a patch of its own in each holder that includes the object, the innermost first.
 func (s search) newPatches(t target, holders []holder) bool {
-	for _, h := range slices.Backward(xslices.Filter(holders, func(h holder) bool { return h.includes })) {
+	for _, h := range slices.Backward(xslices.Filter(holders, func(h holder) bool { return h.includes() })) {
 		for _, name := range xslices.Unique([]string{cmp.Or(t.source.Name(), t.Object.Name()), t.Object.Name()}) {
 			selector := jsondoc.Object(jsondoc.Fields{"kind": jsondoc.String(t.Object.Kind()), "name": jsondoc.String(name)})
 			merge := t.merging(kube.New(t.Object.Ref().In("", name)).Value)

@@ -50,6 +50,8 @@ func TestUpdate(t *testing.T) {
 		"JSON":                 {"{\n\t\"a\": \"x\",\n\t\"b\": 1\n}\n", `{"b": null, "c": {"d": "e"}}`, "{\n\t\"a\": \"x\",\n\t\"c\": {\n\t\t\"d\": \"e\"\n\t}\n}\n"},
 		"Windows":              {"\ufeffä: ö # ü\r\nb: 1\r\nc: 1\r\n", `{"ä": "x", "b": null, "d": {"e": 1}}`, "\ufeffä: x # ü\r\nc: 1\r\nd:\r\n  e: 1\r\n"},
 		"documents":            {"---\na: 1\n---\n# none\n--- # two\na: 1\n...\n", `{"a": 2}`, "---\na: 1\n---\n# none\n--- # two\na: 2\n...\n"},
+		"a style from above":   {"a:\n    b: 1\n---\nc: 1\n", `{"d": {"e": 1}}`, "a:\n    b: 1\n---\nc: 1\nd:\n    e: 1\n"},
+		"an anchor above":      {"a: &v x\n---\nb: *v\nc: 1\n", `{"c": 2}`, "a: &v x\n---\nb: *v\nc: 2\n"},
 		"an anchor for both":   {"a: &v x\nb: *v\n", `{"a": "z", "b": "z"}`, "a: &v z\nb: *v\n"},
 		"an anchor for one":    {"a: &v x\nb: *v\n", `{"a": "z"}`, "a: &v z\nb: x\n"},
 		"a merge":              {"a: &m\n  k: 1\nb:\n  <<: *m\n", `{"b": {"k": 2}}`, "a: &m\n  k: 1\nb:\n  <<: *m\n  k: 2\n"},
