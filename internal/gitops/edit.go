@@ -39,7 +39,9 @@ type edits map[string]safefile.Change
 
 // newIn returns the files that the edits add to a real folder.
 func (e edits) newIn(dir string) []string {
-	return xslices.Filter(slices.Sorted(maps.Keys(e)), func(name string) bool { return e[name].Old == nil && filepath.Dir(name) == dir })
+	added := xslices.Filter(slices.Collect(maps.Keys(e)), func(name string) bool { return e[name].Old == nil && filepath.Dir(name) == dir })
+	slices.Sort(added)
+	return added
 }
 
 func (l *loader) isFile(name string) bool { return l.edits[name].New != nil || safefile.IsFile(name) }

@@ -22,6 +22,8 @@ type checkout struct {
 	root   string
 	builds []*build
 	loader *loader
+	// users holds the builds that read each file, or would have, by its real path.
+	users map[string][]*build
 	// unrendered holds the objects of controllers whose folders are not rendered in full, or are elsewhere.
 	unrendered []manifest.Object
 }
@@ -56,13 +58,16 @@ func (c *checkout) repository() *Repository {
 
 func readCheckout(root string, o Options) *checkout {
 	l, builds, _ := load([]string{relative(safefile.RealPath("."), root)}, o) // It fails only for a path that does not exist.
-	c := &checkout{root: root, builds: whole(builds), loader: l}
+	c := &checkout{root: root, builds: whole(builds), loader: l, users: map[string][]*build{}}
 	key := func(o manifest.Object) [3]string { return [3]string{o.Kind(), o.Name(), o.Place(nil).File} }
 	rendered := map[[3]string]bool{}
 	for _, b := range xslices.Filter(c.builds, func(b *build) bool { return b.By.Exists() && len(b.failure) == 0 }) {
 		rendered[key(b.By)] = true
 	}
 	for _, b := range c.builds {
+		for _, f := range xslices.UniqueBy(slices.Concat(b.read, b.pending), func(f *file) string { return f.real }) {
+			c.users[f.real] = append(c.users[f.real], b)
+		}
 		c.unrendered = append(c.unrendered, xslices.Filter(b.Objects, func(o manifest.Object) bool {
 			return (controllerOf(o).Kind != "" || o.IsA(applicationSet)) && !rendered[key(o)]
 		})...)
@@ -127,9 +132,7 @@ var generatedMark = lazyregexp.New(`^(?:\s|---|#.*)*#.*DO NOT EDIT`)
 
 // mayEdit returns an error for a file of a build that is not for people to edit, or is presumed to be shared with others.
 func (d *Draft) mayEdit(f *file, b *build) error {
-	users := xslices.Filter(d.around().builds, func(other *build) bool {
-		return slices.ContainsFunc(slices.Concat(other.read, other.pending), func(used *file) bool { return used.real == f.real })
-	})
+	users := d.around().users[f.real]
 	switch unrendered := d.around().unrenderedUser(f, b); {
 	case slices.ContainsFunc(f.objects, func(o manifest.Object) bool { return o.Has("sops") }):
 		return fmt.Errorf("%s is encrypted with SOPS", f.path)
