@@ -49,8 +49,8 @@ type Adoption struct {
 	*ManagementCluster
 	*Manifests
 	namespace string
-	// live is what the management cluster held when it was checked.
-	live []capz.Resource
+	// live is what the management cluster had about the cluster when it was checked, and held is [liveIndex.held].
+	live, held []capz.Resource
 	// LiveVerified is set if the cluster and its pools have live objects, and those were verified as the files are.
 	LiveVerified bool
 }
@@ -120,27 +120,29 @@ func (a *Adoption) checkRelease(ctx context.Context) (finding.List, error) {
 }
 
 func (a *Adoption) checkClaims(ctx context.Context) (found finding.List, _ error) {
-	graph, hidden := a.inventory(ctx, "")
+	index, hidden := a.indexed(ctx, "", a.cluster)
 	if apierrors.IsForbidden(hidden) { // Its own namespace still tells the most.
 		var err error
-		if graph, err = a.inventory(ctx, a.namespace); err != nil {
+		if index, err = a.indexed(ctx, a.namespace, a.cluster); err != nil {
 			return nil, err
 		}
 	}
-	a.live = graph.Expand(a.cluster)
 	ours := capz.Graph(manifest.Of(a.placed(manifest.Objects(a.Files)...)...))
 	expanded := ours.Expand(a.cluster)
+	names := append(xslices.Map(expanded, capz.Resource.Name), xslices.Map(a.objects.All(), kube.Object.Name)...)
+	a.live, a.held = index.about(a.cluster, names), index.held
 	for _, other := range a.live {
 		if f, claimed := a.claim(other, expanded); claimed && !slices.Contains(found, f) {
 			found.Add(f)
 		}
 	}
 	for _, o := range ours.All(capz.Cluster) {
-		for _, other := range graph.All(capz.Cluster) {
-			if ref := "spec.controlPlaneRef."; sameObject(o.Object, other.Object) && other.Get(ref+"kind").Text()+other.Get(ref+"name").Text() != o.Get(ref+"kind").Text()+o.Get(ref+"name").Text() {
-				found.Add(finding.New(finding.AlreadyClaimed, o.Ref().String(), "A Cluster object with this name already exists, "+
-					"and has a different control plane."))
-			}
+		plane := func(cluster manifest.Object) string {
+			return cluster.Get("spec.controlPlaneRef.kind").Text() + cluster.Get("spec.controlPlaneRef.name").Text()
+		}
+		if other := index.Find(capz.Cluster, o.Name(), o); other.Exists() && plane(other) != plane(o) {
+			found.Add(finding.New(finding.AlreadyClaimed, o.Ref().String(), "A Cluster object with this name already exists, "+
+				"and has a different control plane."))
 		}
 	}
 	return found, hidden

@@ -2,6 +2,7 @@ package operator
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/akshift/akshift/internal/aso"
@@ -44,7 +45,7 @@ func (a *Adoption) liveNamespace() string {
 
 // compareLive verifies objects with the specs that they have in a namespace. Complete is set if each is there.
 func (a *Adoption) compareLive(ctx context.Context, namespace string, objects []kube.Object) (found finding.List, complete bool, _ error) {
-	written := xslices.UniqueBy(a.placed(slices.Concat(objects, a.opts.Folder.referable(a.namespace))...), manifest.NameOf)
+	written := xslices.UniqueBy(a.placed(objects...), manifest.NameOf)
 	applied, differs, complete := slices.Clone(written), false, true
 	for i, o := range written {
 		if !isReferable(o) {
@@ -61,8 +62,12 @@ func (a *Adoption) compareLive(ctx context.Context, namespace string, objects []
 	if !differs {
 		return nil, complete, nil
 	}
-	explained := a.verified(written)
-	for _, f := range a.verified(applied) {
+	referable := a.placed(a.opts.Folder.referable(a.namespace, slices.Concat(written, applied))...)
+	verified := func(objects []kube.Object) finding.List {
+		return a.verified(xslices.UniqueBy(slices.Concat(objects, referable), manifest.NameOf))
+	}
+	explained := verified(written)
+	for _, f := range verified(applied) {
 		same := func(other finding.Finding) bool { return other.Subject == f.Subject && other.Message == f.Message }
 		if !slices.ContainsFunc(explained, same) {
 			difference := finding.New(finding.LiveDiffers, f.Subject, "The live object in the namespace %s of %s differs: %s", namespace, a.Context, f.Message)
@@ -78,8 +83,15 @@ func (a *Adoption) counterpart(ctx context.Context, o kube.Object) (kube.Object,
 	if served, err := a.Serves(ctx, o.Ref().Type); err != nil || !served {
 		return kube.Object{}, err
 	}
-	all, err := a.List(ctx, o.Ref().Type, o.Namespace())
-	return xslices.First(all, func(live kube.Object) bool { return live.Name() == o.Name() }), err
+	byName, err := recall(a.memo.named, fmt.Sprint(o.Ref().Type, o.Namespace()), func() (map[string]kube.Object, error) {
+		all, err := a.List(ctx, o.Ref().Type, o.Namespace())
+		named := map[string]kube.Object{}
+		for _, live := range all {
+			named[live.Name()] = live
+		}
+		return named, err
+	})
+	return byName[o.Name()], err
 }
 
 // settledSpec returns that of a live object once CAPZ and the second stage have done their part.
@@ -102,14 +114,20 @@ func isReferable(o kube.Object) bool {
 	return kind == aso.Group || kind == nil && aso.Referable(o) || o.IsA(kube.ConfigMap)
 }
 
-// referable returns the objects of the folder, which may be nil, that those in a namespace may refer to.
-func (f *Folder) referable(namespace string) (objects []kube.Object) {
-	if f == nil {
-		return nil
-	}
-	for _, o := range f.objects() {
-		if isReferable(o.Object) && mayMeet(o.Namespace(), namespace) {
-			objects = append(objects, o.Object)
+// referable returns the objects of the folder, which may be nil, that some in a namespace may refer to, directly or not.
+func (f *Folder) referable(namespace string, from []kube.Object) (objects []kube.Object) {
+	seen := map[string]bool{}
+	for queue := slices.Clone(from); f != nil && len(queue) > 0; queue = queue[1:] {
+		for path, name := range queue[0].Get("spec").Leaves() {
+			if len(path) == 0 || path[len(path)-1] != "name" || seen[name.Text()] {
+				continue
+			}
+			seen[name.Text()] = true
+			for _, o := range f.written[name.Text()] {
+				if isReferable(o.Object) && mayMeet(o.Namespace(), namespace) {
+					objects, queue = append(objects, o.Object), append(queue, o.Object)
+				}
+			}
 		}
 	}
 	return objects

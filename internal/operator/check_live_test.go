@@ -22,15 +22,15 @@ func (s *server) commitFirstStage(to string) operator.Options {
 	return opts
 }
 
-func folderOf(t *testing.T, files []manifest.File) *operator.Folder {
-	t.Helper()
-	dir := t.TempDir()
+func folderOf(tb testing.TB, files []manifest.File) *operator.Folder {
+	tb.Helper()
+	dir := tb.TempDir()
 	if err := safefile.WriteAll(dir, manifest.Render(files)); err != nil {
-		t.Fatal(err)
+		tb.Fatal(err)
 	}
 	folder, err := operator.OpenFolder(dir)
 	if err != nil {
-		t.Fatal(err)
+		tb.Fatal(err)
 	}
 	return folder
 }

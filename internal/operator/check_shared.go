@@ -3,9 +3,11 @@ package operator
 import (
 	"context"
 	"slices"
+	"sync"
 
 	"github.com/akshift/akshift/internal/aks"
 	"github.com/akshift/akshift/internal/aso"
+	"github.com/akshift/akshift/internal/capz"
 	"github.com/akshift/akshift/internal/finding"
 	"github.com/akshift/akshift/internal/kube"
 	"github.com/akshift/akshift/internal/surroundings"
@@ -105,25 +107,46 @@ func (a *Adoption) strangers(ctx context.Context) (others []string, _ error) {
 		detached := aso.PolicyOf(o, namespace) == aso.Detach
 		return o.Annotation(aso.PolicyAnnotation) != "" || detached && (a.opts.Manage || a.opts.Folder.has(o))
 	}
-	sibling := func(o kube.Object) bool { return a.opts.Folder.has(o) && unaffected(o) }
 	related := func(o kube.Object, id aks.ID) bool {
-		return aso.Concerns(o, id, a.cluster.ID()) || id.Equal(a.cluster.ID().GroupID()) || a.opts.Folder.has(o) ||
+		return aso.Concerns(o, id, a.cluster.ID()) || id.Equal(a.cluster.ID().GroupID()) ||
 			slices.ContainsFunc(a.Surroundings(), func(i surroundings.Item) bool { return aso.StandsFor(o, i) })
 	}
-	objects, err := a.everything(ctx, a.namespace)
-	applied, idOf := a.Objects(), aso.IDs(objects, a.cluster.ID())
-	for _, o := range objects {
+	outside, err := a.outsiders(ctx, func(o kube.Object) bool { return a.opts.Folder.has(o) && unaffected(o) })
+	applied := a.Objects()
+	idOf := sync.OnceValue(func() func(kube.Object) aks.ID { return aso.IDs(outside.among, a.cluster.ID()) })
+	for _, o := range outside.objects {
 		ours := a.describes(o) || slices.ContainsFunc(applied, func(other kube.Object) bool { return sameObject(o, other) })
-		if harmless := ours || unaffected(o) && related(o, idOf(o)); !harmless {
+		if harmless := ours || unaffected(o) && related(o, idOf()(o)); !harmless {
 			others = append(others, nameOf(o))
 		}
 	}
-	for _, m := range a.live {
-		if m.By.Exists() && m.Namespace() == a.namespace && m.ID.Kind() == aks.KindCluster && !m.ID.Equal(a.cluster.ID()) && !sibling(m.ASO()) {
+	for _, m := range outside.clusters {
+		own := func(live capz.Resource) bool {
+			return live.ID.Equal(a.cluster.ID()) && sameObject(live.By.Object, m.By.Object) && sameObject(live.ASO(), m.ASO())
+		}
+		if !slices.ContainsFunc(a.live, own) {
 			others = append(others, nameOf(m.By.Object))
 		}
 	}
 	return others, err
+}
+
+// outsiders is what a namespace holds besides the siblings, which are the same for each cluster of a folder.
+type outsiders struct {
+	// objects are those of ASO, and among has the siblings too.
+	objects, among []kube.Object
+	// clusters are the ManagedClusters that objects of CAPZ lead to.
+	clusters []capz.Resource
+}
+
+func (a *Adoption) outsiders(ctx context.Context, sibling func(kube.Object) bool) (outsiders, error) {
+	return recall(a.memo.outsiders, a.namespace, func() (outsiders, error) {
+		all, err := a.everything(ctx, a.namespace)
+		return outsiders{
+			objects: xslices.Filter(all, func(o kube.Object) bool { return !sibling(o) }), among: all,
+			clusters: xslices.Filter(a.held, func(m capz.Resource) bool { return m.Namespace() == a.namespace && !sibling(m.ASO()) }),
+		}, err
+	})
 }
 
 // honoursNamespace is the first release of ASO that reads a policy on a Namespace.

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/akshift/akshift/internal/aks"
+	"github.com/akshift/akshift/internal/manifest"
 	"github.com/akshift/akshift/internal/operator"
 	"github.com/akshift/akshift/internal/safefile"
 	"github.com/akshift/akshift/internal/testenv"
@@ -52,4 +53,61 @@ func BenchmarkGrowthSync(b *testing.B) {
 			})
 		}
 	}
+}
+
+// BenchmarkGrowthCheck checks stage two of each cluster of a fleet against a management cluster that has stage one.
+func BenchmarkGrowthCheck(b *testing.B) {
+	for _, to := range []string{"aso", "capz"} {
+		testenv.Growth(b, to, 20, func(b *testing.B, size int) func() {
+			clusters, s := testenv.Fleet(size, 1, 1), newHub(b)
+			s.add("team", credential("aso-credential", clusters[0].ID().Subscription()))
+			lifted := secondStage(b, s, clusters, options(to, false))
+			return func() {
+				m := s.manager()
+				m.ReadOnce()
+				for i, manifests := range lifted {
+					if i%5 == 0 {
+						m.Client = s.client() // A client waits between requests after its first hundred.
+					}
+					if a, found, err := m.Check(b.Context(), manifests); err != nil || len(found) > 0 || !a.LiveVerified {
+						b.Fatalf("%s was not verified: %v, %v", clusters[i].Name(), found, err)
+					}
+				}
+			}
+		})
+	}
+}
+
+// secondStage writes and applies the first stage of a fleet, and returns the manifests of the second.
+func secondStage(b *testing.B, s *server, clusters []*aks.Cluster, opts operator.Options) []*operator.Manifests {
+	b.Helper()
+	dir := b.TempDir()
+	open := func() *operator.Folder {
+		folder, err := operator.OpenFolder(dir)
+		if err != nil {
+			b.Fatal(err)
+		}
+		return folder
+	}
+	opts.Fleet, opts.GitOps, opts.Folder = true, true, open()
+	tree := opts.Folder.Tree()
+	for _, c := range clusters {
+		m := operator.Generate(c, opts)
+		if found, err := tree.Add(m, false); err != nil || len(found) > 0 {
+			b.Fatal(found, err)
+		}
+		for _, o := range manifest.Objects(m.Files) {
+			s.store(o)
+		}
+	}
+	if found, err := tree.Write(); err != nil || len(found) > 0 {
+		b.Fatal(found, err)
+	}
+	s.reconcile()
+	opts.Manage, opts.Folder = true, open()
+	lifted, _, err := opts.Folder.Lift(clusters, opts)
+	if err != nil {
+		b.Fatal(err)
+	}
+	return lifted
 }

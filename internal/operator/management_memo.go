@@ -9,14 +9,21 @@ import (
 
 // memo holds the answers of a management cluster, by question.
 type memo struct {
-	types    map[string]kube.Type
-	served   map[string]bool
-	listings map[string][]kube.Object
+	types     map[string]kube.Type
+	served    map[string]bool
+	listings  map[string][]kube.Object
+	named     map[string]map[string]kube.Object
+	indexes   map[string]*liveIndex
+	outsiders map[string]outsiders
 }
 
-// ReadOnce has m ask only once for each list and each type. That is for checking many clusters, in a run that writes nothing.
+// ReadOnce has m ask only once for each list and each type. That is for checking many
+// clusters at one stage and in one folder, in a run that writes nothing.
 func (m *ManagementCluster) ReadOnce() {
-	m.memo = memo{map[string]kube.Type{}, map[string]bool{}, map[string][]kube.Object{}}
+	m.memo = memo{
+		types: map[string]kube.Type{}, served: map[string]bool{}, listings: map[string][]kube.Object{},
+		named: map[string]map[string]kube.Object{}, indexes: map[string]*liveIndex{}, outsiders: map[string]outsiders{},
+	}
 }
 
 // recall returns the answer to a question, which it asks unless it is among some answers. Those may be nil.

@@ -22,7 +22,7 @@ import (
 // the controllers behind it, which run to a standstill after each write. So a test needs
 // no sleep, and sees the same requests each time.
 type server struct {
-	t   *testing.T
+	t   testing.TB
 	url string
 
 	// mu is held for the whole of a request. Tests use the fields between requests.
@@ -55,10 +55,10 @@ func (r request) writes() bool { return r.verb == "patch" || r.verb == "apply" |
 // nameOf returns "Kind namespace/name", which is also the object's UID.
 func nameOf(o kube.Object) string { return o.Kind() + " " + o.Key() }
 
-func newServer(t *testing.T) *server {
-	t.Helper()
+func newServer(tb testing.TB) *server {
+	tb.Helper()
 	s := &server{
-		t:       t,
+		t:       tb,
 		objects: map[string]kube.Object{},
 		served: map[string][]string{
 			"v1":                                       {"Namespace", "Secret"},
@@ -74,7 +74,7 @@ func newServer(t *testing.T) *server {
 		},
 	}
 	listener := httptest.NewServer(s)
-	t.Cleanup(listener.Close)
+	tb.Cleanup(listener.Close)
 	s.url = listener.URL
 	return s
 }

@@ -82,9 +82,9 @@ func (s *server) client() *kube.Client {
 const subscription = "00000000-0000-4000-8000-000000000001"
 
 // shop returns the cluster under test. Its pool system has 3 nodes, and apps is autoscaled, at 5.
-func shop(t *testing.T) *aks.Cluster {
-	t.Helper()
-	return testenv.WithOwnNetwork(testenv.Cluster(t, "testdata/shop.json"))
+func shop(tb testing.TB) *aks.Cluster {
+	tb.Helper()
+	return testenv.WithOwnNetwork(testenv.Cluster(tb, "testdata/shop.json"))
 }
 
 // add stores the objects in a YAML stream in a namespace, and lets the controllers work.
@@ -136,9 +136,9 @@ func credential(name, subscription string) string {
 }
 
 // newHub returns a server that is ready for an adoption into the namespace team.
-func newHub(t *testing.T) *server {
-	t.Helper()
-	s := newServer(t)
+func newHub(tb testing.TB) *server {
+	tb.Helper()
+	s := newServer(tb)
 	s.add("team", credential("aso-credential", subscription))
 	s.add("", `{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition,
   metadata: {name: resourcegroups.resources.azure.com, labels: {app.kubernetes.io/version: v2.19.0}}}`)
@@ -162,12 +162,12 @@ func expect(t *testing.T, what string, got []string, want ...string) {
 }
 
 // succeeds returns a function that requires a step to end with no error and no finding.
-func succeeds(t *testing.T) func(finding.List, error) {
-	t.Helper()
+func succeeds(tb testing.TB) func(finding.List, error) {
+	tb.Helper()
 	return func(left finding.List, err error) {
-		t.Helper()
+		tb.Helper()
 		if err != nil || len(left) > 0 {
-			t.Fatalf("it ended with the error %v and the findings %v", err, left)
+			tb.Fatalf("it ended with the error %v and the findings %v", err, left)
 		}
 	}
 }
