@@ -4,7 +4,11 @@ import (
 	"net/http"
 	"testing"
 
+	"github.com/akshift/akshift/internal/aks"
 	"github.com/akshift/akshift/internal/aso"
+	"github.com/akshift/akshift/internal/finding"
+	"github.com/akshift/akshift/internal/operator"
+	"github.com/akshift/akshift/internal/testenv"
 )
 
 const (
@@ -146,5 +150,30 @@ func TestFit(t *testing.T) {
 				t.Errorf("it leaves out %v, want extensions, which are not served, and no maintenance windows", got.Without)
 			}
 		})
+	}
+}
+
+// A fleet arranges the live objects once, for whichever cluster comes first.
+func TestClaimsAreFoundAfterAnotherClusterWasChecked(t *testing.T) {
+	for _, from := range []string{"aso", "capz", "capz-legacy"} {
+		s := newHub(t)
+		s.manages(from, "elsewhere", "shop")
+		_, alone := s.check(options("aso", false))
+		if !alone.Contains(finding.AlreadyClaimed) {
+			t.Fatalf("%s: no claim among %v", from, alone)
+		}
+		m := s.manager()
+		m.ReadOnce()
+		check := func(c *aks.Cluster) finding.List {
+			_, found, err := m.Check(t.Context(), operator.Generate(c, options("aso", false)))
+			if err != nil {
+				t.Fatal(err)
+			}
+			return found
+		}
+		if other := check(testenv.Fleet(1, 1, 1)[0]); other.Contains(finding.AlreadyClaimed) {
+			t.Errorf("%s: another cluster is claimed: %v", from, other)
+		}
+		expect(t, from, briefly(check(shop(t))), briefly(alone)...)
 	}
 }

@@ -69,8 +69,7 @@ func (f *Folder) planLift(c *aks.Cluster, opts Options) *lift {
 	})
 	cluster := xslices.First(l.resources, isCluster)
 	if cluster.Annotation(earlierPolicy) != "" {
-		migrating := cluster.Finding(finding.PolicyNotEdited, "metadata.annotations", "This object's reconcile policy is skip because a migration is "+
-			"in progress.")
+		migrating := cluster.Finding(finding.PolicyNotEdited, "metadata.annotations", "This object's reconcile policy is skip because a migration is in progress.")
 		l.obstacles.Add(migrating.Fix("Finish the migration with `akshift migrate`. Its last commit restores the reconcile policy."))
 	}
 	if len(l.obstacles) > 0 {

@@ -138,8 +138,7 @@ func noLongerApplies(by, o manifest.Object) string {
 }
 
 func handover(was member, o manifest.Object, from, to string) finding.Finding {
-	return was.Source().Finding(finding.ValueUnknown, "metadata.name", "%s moves from %s to %s. If the first prunes it before the second takes it "+
-		"over, %s is deleted.",
+	return was.Source().Finding(finding.ValueUnknown, "metadata.name", "%s moves from %s to %s. If the first prunes it before the second takes it over, %s is deleted.",
 		subjectOf(o), from, to, was.ID.Name()).Fix("Set the reconcile policy detach-on-delete on the objects, and apply that before you move them.")
 }
 

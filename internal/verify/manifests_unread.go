@@ -107,8 +107,7 @@ func (s *survey) unreadObject(o manifest.Object) finding.List {
 	case s.followed[controllerKeyOf(o)]:
 		return nil
 	case s.appliesClusters(o) && strings.Contains(o.String(), `"kustomize":`):
-		return report(finding.NotRendered, jsondoc.Path{"spec"}, "This object adds kustomize settings to a cluster's manifests in a way that akshift "+
-			"cannot render.", render)
+		return report(finding.NotRendered, jsondoc.Path{"spec"}, "This object adds kustomize settings to a cluster's manifests in a way that akshift cannot render.", render)
 	case slices.ContainsFunc(gitops.Patches(o), mayPatchCluster):
 		return report(finding.NotRendered, jsondoc.Path{"spec"}, "This object's patches may change a cluster, but the folder that it applies was not found.",
 			"Pass a checkout of the repository that contains both this object and that folder.")
