@@ -176,7 +176,7 @@ func TestDrainThatABudgetBlocks(t *testing.T) {
 	time.Sleep(time.Second) // A node from the second in which a step starts counts as reimaged.
 
 	got := c.migrate(1, 1, "--accept", "pdb-blocks-drain")
-	stuck := regexp.MustCompile(`the drain of aks-agentpool-vmss00000[01] is stuck: the budget shop/queue does not let the pod shop/queue-0 go`)
+	stuck := regexp.MustCompile(`the drain of aks-agentpool-vmss00000[01] is stuck: the PodDisruptionBudget shop/queue blocks the eviction of the pod shop/queue-0`)
 	if !stuck.MatchString(c.stderr) {
 		t.Errorf("the budget and its pod are not named in:\n%s", c.stderr)
 	}

@@ -138,7 +138,7 @@ func TestInsideARealAPIServer(t *testing.T) {
 			"--accept", "pdb-blocks-drain,ip-masq-config,policy-enforcement",
 		}
 		azure.Behave(twin.Behaviour{Reads: 40})
-		const stuck = "the drain of node0 is stuck: the budget shop/db does not let the pod shop/db-0 go"
+		const stuck = "the drain of node0 is stuck: the PodDisruptionBudget shop/db blocks the eviction of the pod shop/db-0"
 		if code := w.signalAt(stuck, os.Interrupt, args...); code != 3 {
 			t.Errorf("Ctrl-C gives the exit code %d", code)
 		}

@@ -115,7 +115,7 @@ func TestVerifyExplainsRealPlans(t *testing.T) {
 			"default pool":     {edits: []string{`"agentpool"`, `"work"`}, code: finding.ChangeReplaces, says: "wrong default node pool"},
 			"renamed":          {edits: []string{`node_pool" "work"`, `node_pool" "renamed"`}, code: finding.ChangeReplaces, says: "moved block"},
 			"rebuild":          {edits: []string{"min_count ", "vm_size = \"Standard_D8s_v5\"\nmin_count "}, code: finding.ChangeRebuilds, says: "vm_size"},
-			"reimage":          {edits: []string{kubenet, kubenet + "\n" + `network_policy = "calico"`}, code: finding.ChangeReimages, says: "Every pool"},
+			"reimage":          {edits: []string{kubenet, kubenet + "\n" + `network_policy = "calico"`}, code: finding.ChangeReimages, says: "Every node pool"},
 			"overlay":          {edits: []string{kubenet, overlay}, code: finding.ChangeIrreversible, says: "akshift migrate"},
 			"one step":         {edits: []string{kubenet, overlay + "network_data_plane = \"cilium\"\nnetwork_policy = \"cilium\""}, code: finding.ChangeRejected, says: "in one update"},
 			"autoscaled count": {edits: []string{"min_count ", "node_count = 5\nmin_count "}, code: finding.ApplyFails, says: "while it is autoscaled"},

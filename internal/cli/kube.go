@@ -25,7 +25,7 @@ func (k *kubeFlags) declare(cmd *cobra.Command, contextUsage string) {
 
 // declareInside declares the flags for looking inside an AKS cluster.
 func (k *kubeFlags) declareInside(cmd *cobra.Command) {
-	k.declare(cmd, "the cluster, by default one that leads to it, or else credentials from Azure")
+	k.declare(cmd, "the cluster, by default a context that points to it, or else credentials from Azure")
 	cmd.Flags().StringVar(&k.management, "management-context", "", "also look for Azure Service Operator objects that manage the cluster in this `CONTEXT`")
 }
 

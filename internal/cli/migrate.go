@@ -39,61 +39,64 @@ func newMigrate(a *app) *cobra.Command {
 	o.cmd = &cobra.Command{
 		Use:   "migrate CLUSTER... --to overlay|cilium",
 		Short: "Move a cluster from kubenet to Azure CNI Overlay and Cilium",
-		Long: `Plan the shortest legal way from a cluster's network to overlay or Cilium, and
-check every precondition. Without --apply nothing is written.
+		Long: `Plan the fewest steps that move a cluster to Azure CNI Overlay or Cilium, and run
+the preflight checks. Without --apply, nothing in Azure changes.
 
-With --apply, the checks are repeated before each step, and after it akshift
-waits until all that was healthy is healthy again. The move cannot be undone,
-and each step reimages every node. After any interruption, run the same command
-again: it never sends a finished step twice.
+With --apply, akshift repeats the preflight checks before each step. After each
+step it waits until everything that was healthy is healthy again. The move cannot
+be undone, and each step reimages every node. After any interruption, run the same
+command again: akshift never repeats a finished step.
 
-For change control, -o markdown is a record to attach to a ticket, and
---from-plan takes only the steps that --save-plan wrote.
+For change control, -o markdown writes a change record to attach to a ticket.
+--save-plan writes the steps to a file for approval, and --from-plan runs only
+the steps in that file.
 
-A --gate finds the cluster and step in AKSHIFT_CLUSTER, AKSHIFT_CLUSTER_ID,
-AKSHIFT_RESOURCE_GROUP, AKSHIFT_SUBSCRIPTION, AKSHIFT_STEP and AKSHIFT_PHASE.
+A --gate command gets the cluster and the step in these environment variables:
+AKSHIFT_CLUSTER, AKSHIFT_CLUSTER_ID, AKSHIFT_RESOURCE_GROUP, AKSHIFT_SUBSCRIPTION,
+AKSHIFT_STEP and AKSHIFT_PHASE.
 
-Terraform code that still names the old network plans to replace the cluster.
-With --terraform or --code, akshift proves the edit with a real plan before the
-first write, and makes it as soon as Azure accepts each step. --write makes the
-whole edit and nothing else: do not apply that until the cluster has migrated.
+Terraform code that still specifies the old network plans to replace the cluster.
+With --terraform or --code, akshift tests its edit of the code with a real plan
+before the first step, and edits the code as soon as Azure accepts each step.
+--write only edits the code: do not apply that code until the cluster has migrated.
 
-An operator sends the old network again unless its objects are on skip. With
---manifests, akshift guides three commits: skip, the new network, and lifting
-skip. Each must reach the live objects in the --management-context before the
-next, and the exit code is 3 until the last has.
+Azure Service Operator sends the old network to Azure again unless its objects
+have the reconcile policy skip. With --manifests, akshift guides you through three
+commits: set skip, set the new network, and remove skip. Each commit must reach
+the live objects in the --management-context before the next. The exit code is 3
+until the last commit is applied.
 
-Several clusters go in waves, after one canary. Blocked ones are left alone, and
-the first failure stops new work.`,
-		Example: `  # See the plan and the checks
+Several clusters migrate in waves, after one canary cluster. Blocked clusters are
+skipped, and after the first failure no further cluster is started.`,
+		Example: `  # See the plan and the results of the preflight checks
   akshift migrate rg-payments-prod/payments-prod --to cilium
 
-  # Run it against a local model, and prove the edit of your code with real plans
+  # Rehearse against a local ARM simulator, and test the code edit with real plans
   akshift migrate rg-payments-prod/payments-prod --to cilium --terraform infra --rehearse
 
-  # Make the edit alone, for a pull request
+  # Only edit the code, for a pull request
   akshift migrate rg-payments-prod/payments-prod --to cilium --terraform infra --write
 
   # Write the change request
   akshift migrate rg-payments-prod/payments-prod --to cilium --terraform infra --save-plan plan.json -o markdown
 
-  # Do what was approved, with a check of your own
+  # Run the approved plan, with a health gate of your own
   akshift migrate rg-payments-prod/payments-prod --from-plan plan.json --terraform infra --gate ./smoke-test --apply
 
-  # Under Flux or Argo CD: run it, commit what it says, and run it again
+  # Under Flux or Argo CD: run this, commit the files that it lists, and run it again
   akshift migrate rg-payments-prod/payments-prod --to cilium --manifests clusters/payments --management-context hub --apply
 
-  # A fleet, three at a time
+  # Migrate a fleet in waves, three clusters at a time
   akshift migrate --tag team=web --to overlay --wave-tag environment --waves dev,staging,prod --parallel 3 --code code.yaml --apply`,
 		RunE: a.runs(o.run),
 	}
 	flags := o.cmd.Flags()
 	o.goal.declare(o.cmd)
 	o.control.declare(o.cmd)
-	flags.BoolVar(&o.abort, "abort", false, "with --apply, ask Azure to stop the operation that is under way")
-	flags.BoolVar(&o.rehearse, "rehearse", false, "run the steps against a local model of the cluster, and prove the edit of the code")
-	o.code.declare(o.cmd, "keep the Terraform code in this `FOLDER` in step with the cluster")
-	o.consent.declare(o.cmd, "carry the plan out")
+	flags.BoolVar(&o.abort, "abort", false, "with --apply, ask Azure to abort the operation that is in progress")
+	flags.BoolVar(&o.rehearse, "rehearse", false, "run the steps against a local ARM simulator, and test the code edit")
+	o.code.declare(o.cmd, "update the Terraform root module in this `FOLDER` as the cluster migrates")
+	o.consent.declare(o.cmd, "run the migration in Azure")
 	o.pace.declare(o.cmd, 15*time.Second, 0, "Azure")
 	o.waves.declare(o.cmd)
 	o.kube.declareInside(o.cmd)
@@ -111,13 +114,13 @@ func (o *migrateCommand) check(args []string) error {
 	saved := o.control.approved
 	switch {
 	case o.goal.To == "" && !o.abort && saved == nil:
-		return usagef("say where to go: --to overlay or --to cilium")
+		return usagef("choose a target: --to overlay or --to cilium")
 	case o.abort && o.rehearse:
 		return usagef("--abort cannot be rehearsed")
 	case o.abort && o.code.write:
-		return usagef("--abort has no edit to write")
+		return usagef("--abort cannot be combined with --write, because it edits no code")
 	case o.abort && (o.output == formatMarkdown || o.control.savePlan != ""):
-		return usagef("--abort has no plan to save, and no change record")
+		return usagef("--abort cannot be combined with --save-plan or -o markdown, because it has no plan to save and no change record")
 	case saved != nil && o.waves.tag == "" && len(o.waves.order) == 0:
 		o.waves.tag, o.waves.order = saved.WaveTag, saved.Waves
 	}

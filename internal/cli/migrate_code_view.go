@@ -22,7 +22,7 @@ func writeEdit(w *ui.Writer, of string, code *migrate.CodeResult) {
 	case code.Ahead:
 		w.Prose("  ", "None: the code already has the new network.")
 	case !code.Needed():
-		w.Prose("  ", "None: as akshift reads the code, it agrees with the migrated cluster.")
+		w.Prose("  ", "None: as far as akshift can tell without a plan, the code matches the migrated cluster.")
 	}
 	if len(code.Stops) > 0 {
 		w.Heading("Terraform's plan of %s after each step", of)
@@ -33,8 +33,8 @@ func writeEdit(w *ui.Writer, of string, code *migrate.CodeResult) {
 }
 
 const (
-	notProved     = "The edit is not proved yet: --rehearse proves it with a real plan, and so does --apply before its first write."
-	importPending = "The state does not hold everything yet: your next apply imports it from %s. Delete that file then, or another environment of this code may import the same cluster."
+	notProved     = "The edit is not tested yet: --rehearse tests it with a real plan, and so does --apply before the first step."
+	importPending = "Some resources are not in the state yet: your next apply imports them from %s. Delete that file after the apply, or another environment of this code may import the same cluster."
 )
 
 // writeIfUnproved says so of a run that has an edit, and was not asked for a proof.
@@ -70,7 +70,7 @@ func writeRehearsal(w *ui.Writer, r migrate.Result, code *migrate.CodeResult) {
 		if ofTwin {
 			writeRehearsalPlans(w, code.Rehearsal)
 		}
-		w.Prose("  ", "This is what the tools do against a model of the cluster, not what Azure will accept.")
+		w.Prose("  ", "The rehearsal ran against a local ARM simulator. It does not show what Azure will accept.")
 	}
 	if code.Rehearsal != nil && !ofTwin {
 		w.Heading("Terraform's plan once the cluster has migrated")
@@ -94,13 +94,13 @@ func writeConclusion(r migrate.Result) string {
 	case code == nil:
 		return "There is no code to edit."
 	case len(code.ManualEdits) > 0:
-		return "The code is not edited: that is left to you, as the findings say."
+		return "The code is not edited: make the edit by hand, as the findings describe."
 	case len(code.Edited) == 0:
 		return "The code needs no edit."
 	case r.Findings.Without(finding.CommitPending).Has(finding.Unchecked):
-		return "Edited " + ui.Count(len(code.Edited), "file") + ", and nothing else. No blocker was found, but not everything is known."
+		return "Edited " + ui.Count(len(code.Edited), "file") + ", and changed nothing else. No blocker was found, but some checks could not run."
 	}
-	return "Edited " + ui.Count(len(code.Edited), "file") + ", and nothing else."
+	return "Edited " + ui.Count(len(code.Edited), "file") + ", and changed nothing else."
 }
 
 // codeWarning returns the paragraph, if any, that says which code must not be applied.

@@ -26,9 +26,9 @@ func commitDiffs(r *migrate.ManifestsResult) []titledDiff {
 	all := []titledDiff{{"Commit 2 of 3: the new network", r.Diff}}
 	switch r.Stage {
 	case migrate.StageSkip:
-		all = slices.Insert(all, 0, titledDiff{"Commit 1 of 3: skip", own})
+		all = slices.Insert(all, 0, titledDiff{"Commit 1 of 3: set skip", own})
 	case migrate.StageLift:
-		all = append(all, titledDiff{"Commit 3 of 3: lift skip", own})
+		all = append(all, titledDiff{"Commit 3 of 3: remove skip", own})
 	}
 	return xslices.Filter(all, func(d titledDiff) bool { return d.diff != "" })
 }
@@ -40,17 +40,17 @@ func writeCommits(w *ui.Writer, of string, r *migrate.ManifestsResult) {
 		w.Diff(d.diff)
 	}
 	if len(r.Stops) > 0 {
-		w.Heading("What the operator would do to %s after each step, if skip were lifted", of)
+		w.Heading("What the operator would do to %s after each step, without the reconcile policy skip", of)
 	}
 	for _, stop := range r.Stops {
 		w.Prose("  ", "%s: %s.", stop.After, stop.Plan)
 	}
 	if plans := r.Rehearsal; plans != nil {
-		w.Heading("What it would do once the cluster has migrated")
+		w.Heading("What the operator would do once the cluster has migrated")
 		writeRehearsalPlans(w, plans)
 	}
 	if r.Proof != nil {
-		w.Heading("Off skip, the operator makes %s.", r.Proof.Plan)
+		w.Heading("Without skip, the operator makes %s.", r.Proof.Plan)
 	}
 }
 
@@ -58,7 +58,7 @@ func writeCommits(w *ui.Writer, of string, r *migrate.ManifestsResult) {
 func (r changeRecord) commits() {
 	m := r.Manifests
 	r.w.MarkdownHeading(r.level, "Commits")
-	r.w.MarkdownParagraph("Three commits carry the migration of " + m.Address + ": skip, the new network, and lifting skip. The stage is: " + string(m.Stage) + ".")
+	r.w.MarkdownParagraph("The migration of " + m.Address + " takes three commits: set the reconcile policy to skip, set the new network, and remove skip. The current stage is: " + string(m.Stage) + ".")
 	for _, d := range commitDiffs(m) {
 		r.w.MarkdownParagraph(d.title + ".")
 		r.w.MarkdownCode("diff", d.diff)
@@ -68,7 +68,7 @@ func (r changeRecord) commits() {
 		r.w.MarkdownParagraph("Without the edit, it would make " + plans.WithoutEdit.String() + ".")
 	}
 	if m.Proof != nil {
-		r.w.MarkdownParagraph("Off skip, the operator makes " + m.Proof.Plan.String() + ".")
+		r.w.MarkdownParagraph("Without skip, the operator makes " + m.Proof.Plan.String() + ".")
 	}
 }
 
@@ -77,9 +77,9 @@ func commitsConclusion(r migrate.Result) string {
 	name := r.Cluster.Name()
 	switch m := r.Manifests; {
 	case m.At(migrate.StageSkip) && r.Stop == nil:
-		return "Not started: the objects of " + name + " are not on skip yet."
+		return "Not started: the objects of " + name + " do not have the reconcile policy skip yet."
 	case m.At(migrate.StageNetwork, migrate.StageLift):
-		return name + " is on " + r.To.String() + ". Not finished: its manifests have yet to follow."
+		return name + " is on " + r.To.String() + ". Not finished: its manifests still need a commit."
 	}
 	return ""
 }

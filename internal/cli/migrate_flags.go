@@ -21,14 +21,14 @@ type goalFlags struct {
 // declareNetwork declares those that say which network to end with.
 func (g *goalFlags) declareNetwork(cmd *cobra.Command) {
 	oneOf(cmd, &g.To, "to", "the `TARGET` to move to", migrate.Overlay, migrate.Cilium)
-	oneOf(cmd, &g.Engine, "policy", "the policy `ENGINE` to end with; by default a cluster that had one keeps one", aks.Calico, aks.Cilium, aks.NoEngine)
-	cmd.Flags().StringVar(&g.podCIDR, "pod-cidr", "", "the overlay's `RANGE`; by default kubenet's is kept, or one is proposed")
+	oneOf(cmd, &g.Engine, "policy", "the policy `ENGINE` to end with; by default a cluster that had a policy engine ends with one", aks.Calico, aks.Cilium, aks.NoEngine)
+	cmd.Flags().StringVar(&g.podCIDR, "pod-cidr", "", "the overlay's pod `RANGE` in CIDR notation; by default kubenet's range is kept, or akshift proposes one")
 }
 
 func (g *goalFlags) declare(cmd *cobra.Command) {
 	g.declareNetwork(cmd)
-	cmd.Flags().StringVar(&g.identity, "identity", "", "first move a cluster that has no user-assigned identity to the one with this resource `ID`")
-	cmd.Flags().BoolVar(&g.Reconcile, "reconcile", false, "first finish an operation that failed or was aborted")
+	cmd.Flags().StringVar(&g.identity, "identity", "", "the resource `ID` of a user-assigned managed identity to move the cluster to first, if it has none")
+	cmd.Flags().BoolVar(&g.Reconcile, "reconcile", false, "first finish a failed or aborted operation, by an update that changes nothing")
 }
 
 func (g *goalFlags) parse() error {
@@ -46,7 +46,7 @@ func (g *goalFlags) parse() error {
 		case err != nil || !p.Addr().Is4():
 			return usagef("--pod-cidr %s is not an IPv4 range such as 100.64.0.0/16", g.podCIDR)
 		case p != p.Masked():
-			return usagef("--pod-cidr %s does not start at the start of its range: did you mean %s?", p, p.Masked())
+			return usagef("--pod-cidr %s is not the first address of its range: did you mean %s?", p, p.Masked())
 		}
 		g.PodCIDR = p
 	}
@@ -66,12 +66,12 @@ type controlFlags struct {
 
 func (c *controlFlags) declare(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringArrayVar(&c.gates.Commands, "gate", nil, "a shell `COMMAND` that must succeed before the first write and after each step; can be repeated")
-	flags.DurationVar(&c.gates.Soak, "soak", 0, "the `TIME` for which all gates must hold after each step, such as 30m")
+	flags.StringArrayVar(&c.gates.Commands, "gate", nil, "a shell `COMMAND` that must succeed before the first step and after each step; can be repeated")
+	flags.DurationVar(&c.gates.Soak, "soak", 0, "the `TIME` for which all health gates must keep passing after each step, such as 30m")
 	flags.IntVar(&c.limits.Steps, "steps", 0, "stop after this `NUMBER` of steps, with exit code 3")
 	flags.StringVar(&c.notAfter, "not-after", "", "start no step after this `TIME`, such as 2027-01-16T04:00:00+01:00, and exit with 3")
 	flags.StringVar(&c.savePlan, "save-plan", "", "write the plan to this `FILE`, for approval")
-	flags.StringVar(&c.source, "from-plan", "", "take only the steps that --save-plan wrote to this `FILE`")
+	flags.StringVar(&c.source, "from-plan", "", "run only the steps that --save-plan wrote to this `FILE`")
 }
 
 func (c *controlFlags) parse(cmd *cobra.Command, apply bool) (err error) {

@@ -141,11 +141,11 @@ func (o *migrateCommand) viewFleet(r fleet.Result) {
 	}
 	if r.Count(fleet.Rehearsed) > 0 {
 		w.Break()
-		w.Prose("", "A rehearsal shows what akshift does against a model of each cluster, not what Azure will accept.")
+		w.Prose("", "The rehearsal ran against a local ARM simulator. It does not show what Azure will accept.")
 	}
 	if left := xslices.Filter(r.Members, func(m *fleet.Member) bool { return m.State == fleet.Blocked || m.State == fleet.Unchecked }); len(left) > 0 {
 		w.Break()
-		w.Prose("", "Left alone: %s, blocked or unchecked. For the reasons, add -o markdown, or plan each alone: `%s`",
+		w.Prose("", "Skipped: %s, blocked or unchecked. For the reasons, add -o markdown, or plan each cluster separately: `%s`",
 			ui.Count(len(left), "cluster"), shell.Join("akshift", "migrate", string(left[0].ID), "--to", string(r.To())))
 	}
 	stuck := r.Stuck()
@@ -172,21 +172,21 @@ func (o *migrateCommand) fleetConclusion(r fleet.Result) string {
 	switch stuck, ready := r.Stuck(), r.Count(fleet.Ready, fleet.Rehearsed); {
 	case o.code.write:
 		edited := xslices.Filter(r.Members, func(m *fleet.Member) bool { return m.Migration.Edit() != nil && len(m.Migration.Edit().Edited) > 0 })
-		return "Edited the code of " + ui.Count(len(edited), "cluster") + ", and nothing else."
+		return "Edited the code of " + ui.Count(len(edited), "cluster") + ", and changed nothing else."
 	case stuck != nil:
-		return "Stopped at " + stuck.ID.Short() + ". Put that right, then run the same command, with --reconcile if a step failed."
+		return "Stopped at " + stuck.ID.Short() + ". Fix that cluster, then run the same command, with --reconcile if a step failed."
 	case r.Incomplete():
-		return "Nothing is started while part of the selection is not read. Run the same command again, or leave that part out with --subscription or a filter."
+		return "Nothing is started, because part of the selection could not be read. Run the same command again, or exclude that part with --subscription or a filter."
 	case r.Holding() != nil:
-		return "Not started: no cluster gets a step until the objects of all are on skip, which keeps the waves in order."
+		return "Not started: no cluster migrates until the objects of every cluster have the reconcile policy skip, which keeps the waves in order."
 	case apply && ready+r.Count(fleet.Running, fleet.Paused) > 0:
-		return "Not finished. The same command goes on from here."
+		return "Not finished. Run the same command to continue."
 	case ready == 0 && r.Count(fleet.Committing) > 0:
-		return "Not finished: the manifests of " + ui.Count(r.Count(fleet.Committing), "migrated cluster") + " have yet to follow."
+		return "Not finished: the manifests of " + ui.Count(r.Count(fleet.Committing), "migrated cluster") + " still need a commit."
 	case apply:
 		return "Migrated: " + ui.Count(r.Count(fleet.Migrated), "cluster") + "."
 	case ready > 0:
-		return "Ready: " + ui.Count(ready, "cluster") + ". Add --apply to carry it out."
+		return "Ready: " + ui.Count(ready, "cluster") + ". Add --apply to run the migration."
 	}
 	return ""
 }

@@ -91,7 +91,7 @@ func TestNoWaveFollowsACanaryThatDidNotRun(t *testing.T) {
 		answer := meanwhile{strings.NewReader("3\n"), sync.OnceFunc(func() { azure.Put(edits.On(clusters[0].Resource)) })}
 		code := Run(t.Context(), strings.Fields("migrate --all --to overlay --apply --allow-unchecked --poll-interval 1ms "+inWaves),
 			append(azure.Env(), "AKSHIFT_STATE_DIR="+t.TempDir()), &ui.Terminal{In: answer, Interactive: true, Out: ui.NewWriter(&out), Err: ui.NewWriter(&out)})
-		if code == 0 || len(azure.Writes()) > 0 || !strings.Contains(out.String(), "picks another") {
+		if code == 0 || len(azure.Writes()) > 0 || !strings.Contains(out.String(), "pick another canary") {
 			t.Errorf("%s: the exit code is %d, and it sent %v:\n%s", name, code, azure.Writes(), &out)
 		}
 	}
@@ -163,7 +163,7 @@ func TestPausedClustersKeepTheirWaves(t *testing.T) {
 	azure, _ := calicoFleet(t)
 	migrate, flags := sameState(t, azure), "--to overlay --apply --yes --wave-tag environment --waves prod,staging,dev"
 	migrate(3, flags+" --not-after 2020-01-01T00:00:00Z")
-	if out := migrate(3, flags+" --steps 1"); !strings.Contains(out, "stop-leaves-policy-unenforced") || strings.Count(out, "To go back:") != 3 {
+	if out := migrate(3, flags+" --steps 1"); !strings.Contains(out, "stop-leaves-policy-unenforced") || strings.Count(out, "To revert:") != 3 {
 		t.Errorf("it says:\n%s", out)
 	}
 	if migrate(0, flags); written(azure) != "prod staging dev prod prod staging staging dev dev" {

@@ -56,7 +56,7 @@ func (o *migrateCommand) writeCodeWarnings(paragraphs []string) {
 func (o *migrateCommand) writeFleetRecord(r fleet.Result) {
 	w := o.Out
 	w.MarkdownHeading(1, "Change record: "+ui.Count(len(r.Members), "cluster"))
-	w.MarkdownParagraph(cmp.Or(o.fleetConclusion(r), "No cluster is both in need of a step and ready for it."))
+	w.MarkdownParagraph(cmp.Or(o.fleetConclusion(r), "No cluster that needs a migration is ready for it."))
 	w.MarkdownTable(fleetColumns, fleetRows(r))
 	if len(r.Scheduled()) > 0 {
 		w.MarkdownParagraph(fmt.Sprintf("All waves take %s, %d at a time.", r.Duration(o.waves.parallel), o.waves.parallel))
@@ -83,7 +83,7 @@ func (o *migrateCommand) writeControls(gates migrate.GateSummary) {
 	for _, command := range gates.Commands {
 		o.Out.MarkdownCode("sh", command)
 	}
-	o.Out.MarkdownHeading(2, "Basis of the duration")
+	o.Out.MarkdownHeading(2, "How the duration is estimated")
 	o.Out.MarkdownParagraph(migrate.EstimateBasis)
 }
 
@@ -107,13 +107,13 @@ func (r changeRecord) summary() {
 	rows := [][]string{{"Cluster", string(r.Cluster)}, {"From", withPodRange(r.From)}, {"To", withPodRange(r.To)}}
 	if len(r.Steps) > 0 {
 		rows = append(rows,
-			[]string{"Nodes reimaged", fmt.Sprintf("%d in %s, all pools at once", r.Reimages(), ui.Count(len(r.Steps), "step"))},
+			[]string{"Nodes reimaged", fmt.Sprintf("%d in %s, all node pools at once", r.Reimages(), ui.Count(len(r.Steps), "step"))},
 			[]string{"Network policy not enforced", r.unenforcedWindow()},
 			[]string{"Point of no return", r.pointOfNoReturn()},
 			[]string{"Duration", r.Duration.String()})
 	}
 	if len(r.Rehearsed) > 0 {
-		rows = append(rows, []string{"Rehearsal", fmt.Sprintf("%d of %s succeeded against a model, which is not Azure", len(r.Rehearsed), ui.Count(len(r.Steps), "step"))})
+		rows = append(rows, []string{"Rehearsal", fmt.Sprintf("%d of %s succeeded against a local ARM simulator, not Azure", len(r.Rehearsed), ui.Count(len(r.Steps), "step"))})
 	}
 	if !r.Began.IsZero() {
 		rows = append(rows, []string{"This run", timestamp(r.Began) + " to " + timestamp(r.Ended)})
@@ -130,7 +130,7 @@ func (r changeRecord) unenforcedWindow() string {
 	case first < 0:
 		return "At no time"
 	case r.To.Engine == aks.NoEngine:
-		return fmt.Sprintf("From the start of step %d, for good", first+1)
+		return fmt.Sprintf("From the start of step %d, permanently", first+1)
 	}
 	gates := migrate.Gates{Soak: r.GateSummary.Soak()}
 	window := gates.Duration(steps[:len(steps)-1]).Plus(steps[len(steps)-1].Duration)
@@ -165,7 +165,7 @@ func (r changeRecord) steps() {
 	}
 	r.w.MarkdownHeading(r.level, "Steps")
 	r.w.MarkdownTable([]string{"Step", "What", "Sets", "Nodes reimaged", "Can be undone", "Duration"}, rows)
-	r.w.MarkdownParagraph("The same with the Azure CLI, with no check and no gate:")
+	r.w.MarkdownParagraph("The equivalent Azure CLI commands, which run no preflight checks or health gates:")
 	r.w.MarkdownCode("sh", strings.Join(xslices.Map(r.Steps, func(s migrate.Step) string { return s.Command }), "\n"))
 }
 
@@ -204,8 +204,8 @@ func gateHistory(e migrate.Entry) string {
 
 func (r changeRecord) stop() {
 	if s := r.Stop; s != nil {
-		r.w.MarkdownHeading(r.level, "Where the cluster stands")
-		r.w.MarkdownList([]string{s.State, s.Policy, "To go on: " + s.GoOn, "To go back: " + s.GoBack})
+		r.w.MarkdownHeading(r.level, "Current state of the cluster")
+		r.w.MarkdownList([]string{s.State, s.Policy, "To continue: " + s.GoOn, "To revert: " + s.GoBack})
 	}
 }
 
@@ -220,14 +220,14 @@ func (r changeRecord) code() {
 		r.w.MarkdownParagraph("No code was given, so none is edited.")
 		return
 	case code.Diff != "":
-		r.w.MarkdownParagraph("Of " + code.Address + ":")
+		r.w.MarkdownParagraph("The edit of " + code.Address + ":")
 		r.w.MarkdownCode("diff", code.Diff)
 	case r.Findings.Contains(finding.CodeNeedsHandEdit):
-		r.w.MarkdownParagraph("The edit of " + code.Address + " is by hand, as the findings say.")
+		r.w.MarkdownParagraph("The edit of " + code.Address + " must be made by hand, as the findings describe.")
 	default:
-		r.w.MarkdownParagraph(code.Address + " needs none.")
+		r.w.MarkdownParagraph(code.Address + " needs no edit.")
 	}
-	setting := "Against the model"
+	setting := "Against the local ARM simulator"
 	switch {
 	case len(code.Stops) > 0:
 		setting = "Once the cluster has migrated"

@@ -50,10 +50,10 @@ func (v *migrationView) present(r migrate.Result) {
 
 // describeGates returns sentences, which the commands of the gates are to follow.
 func describeGates(gates migrate.GateSummary, limits migrate.Limits) []string {
-	lines := []string{fmt.Sprintf("Before each step, every check is repeated. After it, the workloads, Services and pools that were healthy "+
-		"must be so again within %.0f minutes, and a new engine must run on every node.", migrate.RecoveryTime.Minutes())}
+	lines := []string{fmt.Sprintf("Before each step, every preflight check is repeated. After each step, the workloads, Services and node pools that were healthy "+
+		"must be healthy again within %.0f minutes, and a newly installed policy engine must run on every node.", migrate.RecoveryTime.Minutes())}
 	if gates.Soak() > 0 {
-		lines = append(lines, fmt.Sprintf("After each step, all gates must hold for %s.", gates.Soak()))
+		lines = append(lines, fmt.Sprintf("After each step, all health gates must keep passing for %s.", gates.Soak()))
 	}
 	if limits.Steps > 0 {
 		lines = append(lines, "The run stops after "+ui.Count(limits.Steps, "step")+".")
@@ -62,7 +62,7 @@ func describeGates(gates migrate.GateSummary, limits migrate.Limits) []string {
 		lines = append(lines, "No step starts after "+timestamp(limits.NotAfter)+".")
 	}
 	if len(gates.Commands) > 0 {
-		lines = append(lines, "Before the first write and after each step, each of these must succeed:")
+		lines = append(lines, "Before the first step and after each step, each of these commands must succeed:")
 	}
 	return lines
 }
@@ -78,7 +78,7 @@ func writePlan(w *ui.Writer, p migrate.Result) {
 		w.Line(ui.Plain, "%s, %s, about %s", ui.Count(len(p.Steps), "step"), ui.Count(p.Reimages(), "node reimage"), p.Duration)
 	}
 	if p.ProposedPodCIDR {
-		w.Prose("", "The pod range %s is a proposal: it fits, and overlaps nothing known. --pod-cidr chooses another.", p.To.PodCIDR)
+		w.Prose("", "The pod range %s is a proposal: it is large enough, and overlaps no range that akshift knows of. Pass --pod-cidr to choose another.", p.To.PodCIDR)
 	}
 	for i, step := range p.Steps {
 		w.Heading("%d. %s", i+1, step.Title)
@@ -88,7 +88,7 @@ func writePlan(w *ui.Writer, p migrate.Result) {
 		if step.Reason != "" {
 			w.Prose("   ", "%s", step.Reason)
 		}
-		facts := []string{"Reimages " + ui.Count(step.Reimages, "node") + ", all pools at once.", "Cannot be undone."}
+		facts := []string{"Reimages " + ui.Count(step.Reimages, "node") + ", all node pools at once.", "Cannot be undone."}
 		if step.Reimages == 0 {
 			facts[0] = "Reimages no node."
 		}
@@ -119,8 +119,8 @@ func writeStop(w *ui.Writer, s *migrate.Stop) {
 	w.Break()
 	w.Prose("State:       ", "%s", s.State)
 	w.Prose("Policy:      ", "%s", s.Policy)
-	w.Prose("To go on:    ", "%s", s.GoOn)
-	w.Prose("To go back:  ", "%s", s.GoBack)
+	w.Prose("To continue: ", "%s", s.GoOn)
+	w.Prose("To revert:   ", "%s", s.GoBack)
 }
 
 // conclude prints what happened after the plan was presented. In another format, the log still
@@ -139,7 +139,7 @@ func (v *migrationView) conclude(r migrate.Result) {
 			w.Prose("  ", importPending, proof.ImportFile)
 		}
 		if proof.Backup != "" {
-			w.Prose("  ", "The state is refreshed. The one before is in %s.", proof.Backup)
+			w.Prose("  ", "The state is refreshed. A backup of the previous state is in %s.", proof.Backup)
 		}
 	}
 
@@ -156,37 +156,37 @@ func (o *migrateCommand) conclusion(r migrate.Result) string {
 	case o.code.write && !r.Manifests.At(migrate.StageDone):
 		return writeConclusion(r)
 	case r.Findings.Contains(finding.StepFailed) && r.Started:
-		return "Not finished. Remove the cause, then add --reconcile."
+		return "Not finished. Fix the cause, then add --reconcile."
 	case r.Findings.Has(finding.Blocker) && !r.Started:
 		return "Blocked."
 	case r.Findings.Has(finding.Blocker) && r.Stop != nil:
-		return "Not finished. akshift stopped at a blocker, and sent no further write."
+		return "Not finished. akshift stopped at a blocker, and started no further step."
 	case apply && !r.Started && !r.Resumed && slices.Contains(r.Findings.Codes(finding.Unchecked), finding.NotChecked):
-		return "Undecided, so no step was started. Let the checks run, or pass --allow-unchecked."
+		return "Undecided, so no step was started. Provide what the checks could not read, or pass --allow-unchecked."
 	case r.Stop != nil:
-		return "Not finished. The same command goes on from here."
+		return "Not finished. Run the same command to continue."
 	case r.Arrived && !apply && r.Findings.Contains(finding.StepsRemain):
-		return fmt.Sprintf("%s is on %s, and has not passed its last gates. Add --apply to try them.", name, r.To)
+		return fmt.Sprintf("%s is on %s, but has not passed its last health gates. Add --apply to run them.", name, r.To)
 	case r.Arrived && !apply && r.Code != nil && r.Code.Diff != "":
-		return fmt.Sprintf("%s is already on %s, and its code is not. Add --apply to edit the code.", name, r.To)
+		return fmt.Sprintf("%s is already on %s, but its code is not. Add --apply to edit the code.", name, r.To)
 	case r.Arrived && len(r.Applied) == 0 && !r.Resumed:
 		return fmt.Sprintf("%s is already on %s.", name, r.To)
 	case r.Arrived:
 		return fmt.Sprintf("%s is now on %s.", name, r.To)
 	case r.Findings.Without(finding.CommitPending).Has(finding.Unchecked):
-		return "Undecided: no blocker was found, but not everything is known."
+		return "Undecided: no blocker was found, but some checks could not run or an operation is still in progress."
 	}
-	return "Ready. Add --apply to carry it out."
+	return "Ready. Add --apply to run the migration."
 }
 
 func writeAbortPlan(w *ui.Writer, c *aks.Cluster, apply bool) {
 	if !c.Busy() {
-		w.Prose("", "No operation is under way on %s, so there is nothing to abort.", c.Name())
+		w.Prose("", "No operation is in progress on %s, so there is nothing to abort.", c.Name())
 		return
 	}
-	w.Prose("", "%s is %s. Aborting undoes nothing: the cluster goes on displaying %s, and nodes that were reimaged stay so while the "+
+	w.Prose("", "%s is %s. Aborting undoes nothing: Azure still reports %s, and reimaged nodes keep the new network while the "+
 		"others keep the old network. Pods on the two kinds of node may not reach each other, and a policy engine that was removed stays removed. "+
-		"The only way on is forward, with --reconcile.", c.Name(), c.State(), c.Network())
+		"The only way to recover is to finish the step, with --reconcile.", c.Name(), c.State(), c.Network())
 	if !apply {
 		w.Heading("Add --apply to abort.")
 	}

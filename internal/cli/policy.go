@@ -28,33 +28,35 @@ func newPolicy(a *app) *cobra.Command {
 	o := &policyCommand{command: command{app: a}}
 	o.cmd = &cobra.Command{
 		Use:   "policy CLUSTER [PATH...] --to TARGET",
-		Short: "Say which connections a migration cuts, and write the policies that keep them",
-		Long: `Work out who may reach whom on which port, before and after a migration, and
-report each flow that is cut or opened, with the policy and line that cause it.
-The exit code is 1 if there is one, and 3 if some flows could not be compared.
+		Short: "Report the connections that a migration cuts, and write network policies that keep them",
+		Long: `Compare the connections (flows) that network policies allow before and after a
+migration. Each flow that is cut or opened is reported, with the policy and line
+that cause it. The exit code is 1 if any flow differs, and 3 if some flows could
+not be compared.
 
-Policies, workloads, namespaces and Services come from the manifests at each PATH,
-which needs no login. With no PATH they come from the cluster, or from a snapshot
-that was taken with --inside. Nothing is written to the cluster.
+Policies, workloads, namespaces and Services are read from the manifests at each
+PATH, which needs no login. With no PATH they are read from the cluster, or from a
+snapshot that was taken with --inside. Nothing is written to the cluster.
 
---dir writes the fix: NetworkPolicies to apply before the migration into the
-folder before, and what needs Cilium's own kinds into the folder after.`,
+--dir writes the fix: additional policies that keep the flows. The subfolder before
+has NetworkPolicies to apply before the migration. The subfolder after has Cilium
+policies to apply as soon as Cilium runs.`,
 		Example: `  akshift policy rg-payments-prod/payments-prod --to cilium --dir fix
 
   # In a pull request, with no login
   akshift policy payments.json clusters/payments --to cilium -o markdown
 
-  # As a matrix of namespaces
+  # As an HTML matrix of namespaces
   akshift policy payments.json --to cilium -o html > flows.html`,
 		Args: takes(1, math.MaxInt, "a CLUSTER, and any number of PATHs"),
 		RunE: a.runs(o.run),
 	}
 	o.goal.declareNetwork(o.cmd)
-	oneOf(o.cmd, &o.Engine, "from", "the policy `ENGINE` to compare with; by default the cluster's own", aks.Calico, aks.NPM, aks.NoEngine)
-	o.cmd.Flags().StringVarP(&o.Namespace, "namespace", "n", "", "the `NAMESPACE` of the manifests that name none")
-	o.cmd.Flags().StringVar(&o.Dir, "dir", "", "write the fix into this `FOLDER`")
+	oneOf(o.cmd, &o.Engine, "from", "the policy `ENGINE` before the migration; by default the cluster's current one", aks.Calico, aks.NPM, aks.NoEngine)
+	o.cmd.Flags().StringVarP(&o.Namespace, "namespace", "n", "", "the `NAMESPACE` for manifests that do not specify one")
+	o.cmd.Flags().StringVar(&o.Dir, "dir", "", "write the policies of the fix into this `FOLDER`")
 	o.cmd.Flags().BoolVar(&o.Force, "force", false, "overwrite files of the fix whose content differs")
-	o.kube.declare(o.cmd, "the cluster, by default one that leads to it, or else credentials from Azure")
+	o.kube.declare(o.cmd, "the cluster, by default a context that points to it, or else credentials from Azure")
 	o.accept.declare(o.cmd)
 	o.accept.declareAllowUnchecked(o.cmd)
 	o.output.declare(o.cmd, formatMarkdown, formatHTML)
@@ -65,9 +67,9 @@ folder before, and what needs Cilium's own kinds into the folder after.`,
 func (o *policyCommand) check(args []string) error {
 	switch {
 	case o.goal.To == "":
-		return usagef("say where the cluster goes, with --to overlay or --to cilium")
+		return usagef("choose a target: --to overlay or --to cilium")
 	case o.Namespace != "" && len(validation.IsDNS1123Label(o.Namespace)) > 0:
-		return usagef("--namespace %s is no namespace's name, which has only lower-case letters, digits and hyphens", o.Namespace)
+		return usagef("--namespace %s is not a valid namespace name, which has only lower-case letters, digits and hyphens", o.Namespace)
 	case args[0] == stdin && slices.Contains(args[1:], stdin):
 		return usagef("only one of the cluster and the manifests can come from standard input")
 	}

@@ -89,12 +89,12 @@ type fixSection struct {
 func fixSections(f *policy.Fix) []fixSection {
 	omitted := xslices.Map(f.Omitted, func(o policy.Omitted) string { return o.Policy + ", " + o.Where() + ": " + o.Reason })
 	all := []fixSection{
-		{title: "Before you apply it", lines: f.Cautions},
-		{title: "Rules that it does not keep whole", lines: omitted},
-		{title: "Flows that differ between the start of Cilium and its own policies", flows: f.Meanwhile},
+		{title: "Before you apply the fix", lines: f.Cautions},
+		{title: "Rules that the fix does not fully preserve", lines: omitted},
+		{title: "Flows that differ from when Cilium starts until you apply the Cilium policies", flows: f.Meanwhile},
 	}
 	if f.Before+f.After > 0 {
-		all = append(all, fixSection{title: "Flows that still differ with all of it", flows: f.Remaining})
+		all = append(all, fixSection{title: "Flows that still differ with the complete fix", flows: f.Remaining})
 	}
 	return xslices.Filter(all, func(s fixSection) bool { return len(s.flows)+len(s.lines) > 0 })
 }

@@ -176,10 +176,10 @@ func (r *rollout) migrate(ctx context.Context, m *Member) bool {
 	case result.Ready && m.State != NotNeeded:
 		return r.end(m, Migrated, result, err)
 	case m.Findings.Contains(finding.PlanDiffers):
-		r.Progress.Warn("%s now needs other steps than were confirmed, so no other cluster is started", m.ID.Short())
+		r.Progress.Warn("%s now needs different steps than you confirmed, so no other cluster is started", m.ID.Short())
 		return false
 	case m.State != Failed && m.Wave == Canary:
-		r.Progress.Warn("the canary %s is now %s, so no other cluster is started: the same command picks another", m.ID.Short(), m.State)
+		r.Progress.Warn("the canary %s is now %s, so no other cluster is started: run the same command to pick another canary", m.ID.Short(), m.State)
 		return false
 	}
 	return m.State != Failed && !m.begun

@@ -10,6 +10,7 @@ import (
 func BenchmarkGrowthWaves(b *testing.B) {
 	for name, sharing := range map[string]int{"clusters in their own networks": 1, "clusters in one network": 1 << 20} {
 		testenv.Growth(b, name, 1000, func(b *testing.B, n int) func() {
+			b.Helper()
 			all := members(n, sharing)
 			return func() {
 				var worked atomic.Int64

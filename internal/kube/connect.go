@@ -123,7 +123,7 @@ func (c Config) endpointOf(ctx context.Context, cluster *aks.Cluster, azure Azur
 		return newEndpoint(file, name)
 	}
 	if azure == nil {
-		return nil, errors.New("no kubeconfig context has this cluster for its server")
+		return nil, errors.New("no kubeconfig context points to this cluster's API server")
 	}
 	return endpointFromAzure(ctx, cluster, azure)
 }
@@ -135,7 +135,7 @@ func endpointFromAzure(ctx context.Context, cluster *aks.Cluster, azure Azure) (
 	}
 	file, err := clientcmd.Load(data)
 	if err != nil || contextFor(cluster, file) == "" {
-		return nil, errors.New("the kubeconfig from Azure does not lead to this cluster")
+		return nil, errors.New("the kubeconfig from Azure does not point to this cluster's API server")
 	}
 	// Run no program that a reply names. For Entra ID, akshift's own login serves.
 	entra := false
@@ -182,7 +182,7 @@ func (c *Client) checkIs(ctx context.Context, cluster *aks.Cluster) error {
 	letters := func(s string) string { return notLetters.ReplaceAllString(strings.ToLower(s), "") }
 	group := Object{page.Get("items.0")}.Label("kubernetes.azure.com/cluster")
 	if !strings.HasPrefix(letters(cluster.NodeGroupID().Name()), letters(group)) {
-		return fmt.Errorf("the context %s is another cluster than %s: its nodes are in the resource group %s", c.Context, cluster.Name(), group)
+		return fmt.Errorf("the context %s points to a different cluster than %s: its nodes are in the resource group %s", c.Context, cluster.Name(), group)
 	}
 	return nil
 }

@@ -113,10 +113,10 @@ func TestConnectToGoesByTheServerAndNeverByTheCurrentContext(t *testing.T) {
 		"another is current":      {kubeconfig("a", "a"+theirs, "b"+ours), fakeAzure(""), "context b"},
 		"the current of two":      {kubeconfig("b", "a"+ours, "b"+ours), nil, "context b"},
 		"the first of two":        {kubeconfig("", "b"+ours, "a"+ours), nil, "context a"},
-		"none, offline":           {kubeconfig("a", "a"+theirs), nil, "no kubeconfig context has this cluster for its server"},
+		"none, offline":           {kubeconfig("a", "a"+theirs), nil, "no kubeconfig context points to this cluster's API server"},
 		"none, so Azure's":        {kubeconfig("a", "a"+theirs), fakeAzure(kubeconfig("z", "z"+ours)), "context "},
 		"Azure refuses":           {kubeconfig("a", "a"+theirs), fakeAzure(""), "not authorized"},
-		"Azure's leads elsewhere": {kubeconfig("a", "a"+theirs), fakeAzure(kubeconfig("z", "z"+theirs)), "the kubeconfig from Azure does not lead to this cluster"},
+		"Azure's leads elsewhere": {kubeconfig("a", "a"+theirs), fakeAzure(kubeconfig("z", "z"+theirs)), "the kubeconfig from Azure does not point to this cluster's API server"},
 	} {
 		config := kube.Config{Kubeconfig: write(t, "config", tc.file), Getenv: env(nil)}
 		expect(t, name, outcome(kube.ConnectTo(t.Context(), clusterAt("shop.test"), config, tc.azure)), tc.want)
@@ -137,7 +137,7 @@ func TestNamedContextIsTrustedUnlessItsNodesAreAnotherClusters(t *testing.T) {
 		"hidden nodes":                  {http.StatusForbidden, "context tunnel"},
 		"another's": {
 			nodesIn("MC_rg1_shop2_westeurope"),
-			"the context tunnel is another cluster than shop: its nodes are in the resource group MC_rg1_shop2_westeurope",
+			"the context tunnel points to a different cluster than shop: its nodes are in the resource group MC_rg1_shop2_westeurope",
 		},
 	} {
 		s := &server{replies: replies{"/api/v1/nodes": tc.nodes}}

@@ -44,6 +44,7 @@ func BenchmarkGrowth(b *testing.B) {
 		}},
 	} {
 		testenv.Growth(b, tc.name, 1000, func(b *testing.B, n int) func() {
+			b.Helper()
 			lists := testenv.Lists{}
 			for plural, pattern := range tc.objects {
 				lists[plural] = testenv.Numbered(n, pattern)
@@ -57,6 +58,7 @@ func BenchmarkGrowth(b *testing.B) {
 		})
 	}
 	testenv.Growth(b, "budgets and pods in a stuck drain", 1000, func(b *testing.B, n int) func() {
+		b.Helper()
 		client := clientsOf(b, testenv.Lists{"poddisruptionbudgets": testenv.Numbered(n, budget), "pods": testenv.Numbered(n, pod)})
 		return func() {
 			if got, err := client().Holdouts(b.Context(), []string{"node-1", "node-2"}); len(got) != 2 {

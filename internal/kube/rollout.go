@@ -41,7 +41,7 @@ func (c *Client) Rollout(ctx context.Context, since time.Time) (Rollout, error) 
 type Holdout struct{ Node, Pod, Budget string }
 
 func (h Holdout) String() string {
-	return fmt.Sprintf("the drain of %s is stuck: the budget %s does not let the pod %s go", h.Node, h.Budget, h.Pod)
+	return fmt.Sprintf("the drain of %s is stuck: the PodDisruptionBudget %s blocks the eviction of the pod %s", h.Node, h.Budget, h.Pod)
 }
 
 func nodeOf(pod Object) string { return pod.Get("spec.nodeName").Text() }

@@ -51,8 +51,8 @@ func TestHoldouts(t *testing.T) {
 		t.Fatal(err)
 	}
 	expect(t, "holdouts", fmt.Sprintf("%q", got),
-		`["the drain of a is stuck: the budget shop/db does not let the pod shop/db-0 go" `+
-			`"the drain of a is stuck: the budget shop/queue does not let the pod shop/queue-0 go"]`)
+		`["the drain of a is stuck: the PodDisruptionBudget shop/db blocks the eviction of the pod shop/db-0" `+
+			`"the drain of a is stuck: the PodDisruptionBudget shop/queue blocks the eviction of the pod shop/queue-0"]`)
 
 	r[podsPath] = http.StatusForbidden
 	if _, err := client.Holdouts(t.Context(), []string{"a"}); !apierrors.IsForbidden(err) {

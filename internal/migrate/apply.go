@@ -31,7 +31,7 @@ func (m *migration) carryOut(ctx context.Context) error {
 		return m.runner.Finish()
 	case errors.Is(err, azure.ErrUnfinished):
 		m.azureState = working
-		m.Note(m.about(finding.OperationRunning, "akshift stopped, and Azure goes on with any step that it has accepted (%v).", err))
+		m.Note(m.about(finding.OperationRunning, "akshift stopped, but Azure continues any step that it has accepted (%v).", err))
 		return finding.ErrUndecided
 	case finding.Failure(err) != nil && ctx.Err() != nil:
 		return m.pause("The run was interrupted")
@@ -88,7 +88,7 @@ func (m *migration) takeNext(ctx context.Context) error {
 			return err
 		}
 	}
-	return fmt.Errorf("%s keeps changing: find out what else writes to it, then run the same command", m.cluster.Name())
+	return fmt.Errorf("%s keeps changing: find out what else updates the cluster, then run the same command", m.cluster.Name())
 }
 
 func (m *migration) tryNext(ctx context.Context) error {
@@ -165,7 +165,7 @@ func (m *migration) limitReached() string {
 
 // pause ends the run between two steps.
 func (m *migration) pause(why string) error {
-	left := "the gates after the last step"
+	left := "the health gates after the last step"
 	if len(m.remaining) > 0 {
 		left = ui.Count(len(m.remaining), "step")
 	}

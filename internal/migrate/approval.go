@@ -114,7 +114,7 @@ func stepsDiffer(approved, needed []Step) string {
 	for i, step := range needed {
 		was, is := spellOut(approved[i].Settings), spellOut(step.Settings)
 		if was, is = notAmong(was, is), notAmong(is, was); len(was)+len(is) > 0 {
-			return fmt.Sprintf("The step %s was approved with %s, and now has %s.", step.Action, cmp.Or(strings.Join(was, ", "), "less"), cmp.Or(strings.Join(is, ", "), "less"))
+			return fmt.Sprintf("The step %s was approved with %s, and now has %s.", step.Action, cmp.Or(strings.Join(was, ", "), "fewer settings"), cmp.Or(strings.Join(is, ", "), "fewer settings"))
 		}
 	}
 	return ""

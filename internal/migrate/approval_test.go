@@ -85,7 +85,7 @@ func TestSavedPlanFile(t *testing.T) {
 		strings.Replace(frozen, `"akshiftPlan": 1`, `"akshiftPlan": 2`, 1): "upgrade akshift",
 		strings.Replace(frozen, `"to": "cilium"`, `"to": "moon"`, 1):       "is damaged",
 		frozen[:100]:         "not a saved plan",
-		`{"cluster": "..."}`: "lacks the key akshiftPlan",
+		`{"cluster": "..."}`: "has no key akshiftPlan",
 	} {
 		if _, err := load(content); err == nil || !strings.Contains(err.Error(), want) || CheckSavedPlanPath(file) == nil {
 			t.Errorf("got %v, want %q and that the file is not replaced", err, want)

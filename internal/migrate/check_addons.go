@@ -14,13 +14,13 @@ var addonChecks = checks{func(p *Plan) bool { return p.Takes(ToOverlay, ToCilium
 
 func (i *inspection) mirrors() {
 	for _, registry := range i.inside(aks.TopicMirrors, "image mirrors").Mirrors {
-		i.add(finding.New(finding.ImageMirror, registry, "AKS's own pods in kube-system pull their images from this registry, and not from Microsoft's."))
+		i.add(finding.New(finding.ImageMirror, registry, "AKS system pods in kube-system pull their images from this registry instead of Microsoft's."))
 	}
 	// AKS keeps the cache rule of a registry that it made.
 	cache := i.Ref("bootstrapProfile.containerRegistryId")
 	if i.Property("bootstrapProfile.artifactSource").Is("Cache") && cache != "" && !cache.Within(i.nodeGroup) {
-		i.add(finding.New(finding.ImageMirror, cache.Name(), "Nodes pull AKS's own images through this registry of yours.").
-			Fix("See that its cache rule aks-managed-mcr still maps all of mcr.microsoft.com/* to aks-managed-repository/*."))
+		i.add(finding.New(finding.ImageMirror, cache.Name(), "Nodes pull AKS system images through this registry, which you manage.").
+			Fix("Check that the registry's cache rule aks-managed-mcr still maps all of mcr.microsoft.com/* to aks-managed-repository/*."))
 	}
 }
 
@@ -44,15 +44,15 @@ func (i *inspection) ambientMesh() {
 	for _, name := range i.meetsCilium(aks.Ztunnel, "Istio ambient") {
 		if len(ingress) > 0 {
 			i.add(finding.New(finding.CiliumAmbient, name,
-				"Istio ambient sends the kubelet's probes from 169.254.7.127. Unless that address is allowed, Cilium drops those to ambient pods under: %s.", some(ingress)))
+				"Istio ambient sends the kubelet's probes from 169.254.7.127. Unless that address is allowed, Cilium drops the probes to ambient pods that these policies select: %s.", some(ingress)))
 		}
 	}
 }
 
 func (i *inspection) podIdentity() {
-	const harm = "Under Cilium, its pods may be unable to reach the instance metadata service (IMDS) for tokens."
+	const harm = "Under Cilium, pods that use it may be unable to reach the instance metadata service (IMDS) for tokens."
 	if i.plan.Takes(ToCilium) && i.Property("podIdentityProfile.enabled").True() {
-		i.add(i.about(finding.CiliumPodIdentity, "Pod-managed identity is on. %s", harm))
+		i.add(i.about(finding.CiliumPodIdentity, "Pod-managed identity is enabled. %s", harm))
 		return
 	}
 	for _, name := range i.meetsCilium(aks.PodIdentity, "pod-managed identity") {

@@ -27,13 +27,13 @@ func (i *inspection) budgets() {
 	for _, budget := range i.inside(aks.TopicBudgets, "disruption budgets").TightBudgets {
 		namespace, name, _ := strings.Cut(budget, "/")
 		f := finding.New(finding.BudgetBlocksDrain, budget, "This PodDisruptionBudget allows no eviction.").
-			Fix("Add a replica, mend the pods that are not ready, or loosen it. `%s` shows what it lacks.", kubectl(i.Cluster, "describe", "pdb", "-n", namespace, name))
+			Fix("Add a replica, fix the pods that are not ready, or loosen the budget. `%s` shows its status.", kubectl(i.Cluster, "describe", "pdb", "-n", namespace, name))
 		switch {
 		case forced:
 			f.Message += " Forced upgrade is on, so AKS will evict its pods regardless."
 			f = f.Soften()
 		case setAside:
-			f.Message += " AKS will set its nodes aside, on the old network, and the step will not succeed."
+			f.Message += " AKS will cordon the nodes of its pods and leave them on the old network, and the step will fail."
 		}
 		i.add(f)
 	}
@@ -42,7 +42,7 @@ func (i *inspection) budgets() {
 		if pool.Autoscaled() {
 			command, options = "aks nodepool update", "--update-cluster-autoscaler --min-count 2 --max-count "+strconv.Itoa(max(pool.MaxCount(), 2))
 		}
-		i.add(i.about(finding.BudgetBlocksDrain, "The cluster has one node, where the budgets of CoreDNS and konnectivity have stopped a drain.").
+		i.add(i.about(finding.BudgetBlocksDrain, "The cluster has one node. On such clusters, the PodDisruptionBudgets of CoreDNS and konnectivity have been known to block the drain.").
 			Fix("Add a node first, which is billed until you remove it: `%s -n %s %s`", az(i.Cluster, command), shell.Quote(pool.Name()), options).Soften())
 	}
 }
@@ -66,17 +66,17 @@ func (i *inspection) nodes() {
 	for _, pool := range i.pools {
 		// AKS keeps the count of the pools that it scales itself.
 		if n := actual[pool.Name()]; len(inside.Nodes) > 0 && n != pool.Count() && !pool.Autoscaled() && !pool.Stopped() {
-			f := finding.New(finding.NodeCountDiffers, pool.Name(), "Kubernetes has %d nodes in this pool, and Azure has %d on record.", n, pool.Count())
+			f := finding.New(finding.NodeCountDiffers, pool.Name(), "Kubernetes has %d nodes in this node pool, but its count in AKS is %d.", n, pool.Count())
 			if n > pool.Count() {
-				f = f.Fix("Stop whatever scales it outside AKS, then record the real count, at which the pool then stays: `%s -n %s --node-count %d`",
+				f = f.Fix("Stop whatever scales the node pool outside AKS, then set its count to the actual number. The node pool then stays at that size: `%s -n %s --node-count %d`",
 					az(i.Cluster, "aks nodepool scale"), shell.Quote(pool.Name()), n)
 			} else {
-				f = f.Fix("See why the other nodes are missing. Scaling the pool down to match may delete machines that work.").Soften()
+				f = f.Fix("Find out why the other nodes are missing. Scaling the node pool down to match may delete healthy VMs.").Soften()
 			}
 			i.add(f)
 		}
 	}
-	for _, c := range i.inside(aks.TopicControllers, "a self-run autoscaler").Controllers {
+	for _, c := range i.inside(aks.TopicControllers, "a self-managed cluster autoscaler").Controllers {
 		if c.Kind == aks.Autoscaler {
 			i.add(finding.New(finding.NodeCountDiffers, c.Name, "This cluster autoscaler is not run by AKS, and may add nodes that a later step removes.").
 				Fix("Scale it to zero until the migration ends.").Soften())
@@ -96,7 +96,7 @@ func (i *inspection) images() {
 	for _, pool := range i.pools {
 		for _, image := range removedImages {
 			if pool.Count() > 0 && strings.HasPrefix(pool.Property("nodeImageVersion").Text(), image.prefix) {
-				i.add(finding.New(finding.NodeImageRemoved, pool.Name(), "The pool runs %s.", image.system))
+				i.add(finding.New(finding.NodeImageRemoved, pool.Name(), "The node pool runs %s.", image.system))
 			}
 		}
 	}
@@ -127,14 +127,14 @@ func (i *inspection) outboundPorts() {
 		return
 	}
 	if balancer.Get("outboundIPPrefixes.publicIPPrefixes").Len() > 0 {
-		i.add(i.about(finding.OutboundPortsShort, "Each node takes %d outbound ports from address prefixes whose size akshift does not read.", each).Soften())
+		i.add(i.about(finding.OutboundPortsShort, "Each node is allocated %d outbound ports from public IP prefixes, whose size akshift does not read.", each).Soften())
 		return
 	}
 	addresses := max(balancer.Get("managedOutboundIPs.count").Int(), balancer.Get("outboundIPs.publicIPs").Len(), 1)
 	if nodes := peakNodes(i.pools); nodes*each > addresses*portsPerAddress {
 		need := (nodes*each + portsPerAddress - 1) / portsPerAddress
-		f := i.about(finding.OutboundPortsShort, "%d nodes at their peak take %d ports each, and the outbound addresses have %d in all.", nodes, each, addresses*portsPerAddress).
-			Fix("Add addresses, to have %d. Traffic then leaves from the new ones too, which others' firewalls must allow.", need)
+		f := i.about(finding.OutboundPortsShort, "At the peak, %d nodes need %d ports each, but the outbound IP addresses have %d ports in total.", nodes, each, addresses*portsPerAddress).
+			Fix("Increase the number of outbound IP addresses to %d. Traffic then also leaves from the new addresses, which external firewalls must allow.", need)
 		// Asking for managed addresses would take the user's own off the load balancer.
 		if balancer.Get("outboundIPs.publicIPs").Len() == 0 {
 			f.Remedy += " Run `" + az(i.Cluster, "aks update") + " --load-balancer-managed-outbound-ip-count " + strconv.Itoa(need) + "`."

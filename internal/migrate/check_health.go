@@ -25,7 +25,7 @@ var healthChecks = []struct {
 	run  func(*migration, context.Context, *health.Record) (finding.List, error)
 }{
 	{"the workloads", (*migration).recovered},
-	{"what has no record", (*migration).unrecorded},
+	{"the workloads that have no health record", (*migration).unrecorded},
 	{"the policy engine's pods", (*migration).engineRuns},
 	{"the addresses of pods", (*migration).podsInOverlay},
 }
@@ -70,7 +70,7 @@ func (m *migration) recordHealth(ctx context.Context) error {
 	}
 	m.journal.Health = record
 	if m.NoteNew(m.startingHealth(record)...); len(record.Unread) == 0 {
-		m.Progress.Done("recorded the health of the workloads, Services and pools: %d of %d are healthy", len(record.Items)-len(record.Unhealthy()), len(record.Items))
+		m.Progress.Done("recorded the health of the workloads, Services and node pools: %d of %d are healthy", len(record.Items)-len(record.Unhealthy()), len(record.Items))
 	}
 	return m.Obstacle()
 }
@@ -79,7 +79,7 @@ func (m *migration) startingHealth(record *health.Record) finding.List {
 	found := m.unread(record)
 	// The checks before a write name the nodes that are not Ready.
 	if ill := record.Without(isPool).Unhealthy(); len(ill) > 0 {
-		found.Add(m.about(finding.WorkloadAlreadyUnhealthy, "Unhealthy before the first write: %s.", listItems(ill)))
+		found.Add(m.about(finding.WorkloadAlreadyUnhealthy, "Unhealthy before the first step: %s.", listItems(ill)))
 	}
 	return found
 }
@@ -96,7 +96,7 @@ func (m *migration) unread(record *health.Record) (found finding.List) {
 
 func (m *migration) healthUnchecked(why, what string) finding.Finding {
 	return m.about(finding.NotChecked, "%s Not checked: %s.", why, what).
-		Fix("Run the same command where the API server can be reached, with the right to list these objects in all namespaces. To go on without, pass --allow-unchecked.")
+		Fix("Run the same command where the API server can be reached, with permission to list these objects in all namespaces. To continue without this check, pass --allow-unchecked.")
 }
 
 func (m *migration) recovered(_ context.Context, now *health.Record) (found finding.List, _ error) {
@@ -114,23 +114,23 @@ func (m *migration) recovered(_ context.Context, now *health.Record) (found find
 		}
 	}
 	if len(result.Worse) > 0 {
-		found.Add(m.about(finding.WorkloadAlreadyUnhealthy, "Unhealthy before the first write, and worse now: %s.", listItems(result.Worse)))
+		found.Add(m.about(finding.WorkloadAlreadyUnhealthy, "Unhealthy before the first step, and worse now: %s.", listItems(result.Worse)))
 	}
 	if len(result.Gone) > 0 {
 		keys := xslices.Map(result.Gone, health.Item.Key)
-		found.Add(m.about(finding.WorkloadGone, "No longer awaited: %s.", strings.Join(keys, ", ")))
+		found.Add(m.about(finding.WorkloadGone, "The health gates no longer wait for: %s.", strings.Join(keys, ", ")))
 	}
 	return found, nil
 }
 
 func (m *migration) lost(item health.Item) finding.Finding {
 	if isPool(item) {
-		return finding.New(finding.NodesNotReady, cmp.Or(item.Name, m.cluster.Name()), "It has %s.", item.Status()).
-			Fix("See why with `%s`, then run the same command.", kubectl(m.cluster, "get", "nodes", "-o", "wide"))
+		return finding.New(finding.NodesNotReady, cmp.Or(item.Name, m.cluster.Name()), "The node pool has %s.", item.Status()).
+			Fix("Find the cause with `%s`, fix it, then run the same command.", kubectl(m.cluster, "get", "nodes", "-o", "wide"))
 	}
 	namespace, name, _ := strings.Cut(item.Name, "/")
-	return finding.New(finding.WorkloadUnhealthy, item.Key(), "It was healthy before, and has %s.", item.Status()).
-		Fix("See why with `%s`, and mend it. To go on without it, pass --accept %s:%s.",
+	return finding.New(finding.WorkloadUnhealthy, item.Key(), "It was healthy before the migration, and now has %s.", item.Status()).
+		Fix("Find the cause with `%s`, and fix it. To continue although it is unhealthy, pass --accept %s:%s.",
 			kubectl(m.cluster, "describe", strings.ToLower(string(item.Kind)), "-n", namespace, name), finding.WorkloadUnhealthy, item.Key())
 }
 
@@ -148,8 +148,8 @@ func (m *migration) unrecorded(_ context.Context, now *health.Record) (found fin
 		}
 	}
 	if len(unknown) > 0 {
-		found.Add(m.about(finding.NotChecked, "There is no record from before the last operation. Not checked: whether that is why these are unhealthy: %s.", listItems(unknown)).
-			Fix("Mend them. If they were so before, pass --allow-unchecked."))
+		found.Add(m.about(finding.NotChecked, "There is no health record from before the last operation. Not checked: whether the operation made these unhealthy: %s.", listItems(unknown)).
+			Fix("Fix them. If they were already unhealthy before the operation, pass --allow-unchecked."))
 	}
 	return found, nil
 }
@@ -168,7 +168,7 @@ func (m *migration) engineRuns(ctx context.Context, now *health.Record) (finding
 	}
 	agent := health.Agent(engine)
 	return finding.List{finding.New(finding.EngineNotRunning, engine.Title(), "No %s pod is ready on these nodes: %s.", agent, some(nodes)).
-		Fix("See why with `%s`, then run the same command.", kubectl(m.cluster, "get", "pods", "-A", "-o", "wide", "-l", "k8s-app="+agent))}, nil
+		Fix("Find the cause with `%s`, fix it, then run the same command.", kubectl(m.cluster, "get", "pods", "-A", "-o", "wide", "-l", "k8s-app="+agent))}, nil
 }
 
 func (m *migration) podsInOverlay(ctx context.Context, now *health.Record) (finding.List, error) {

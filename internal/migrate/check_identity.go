@@ -55,14 +55,14 @@ func (i *inspection) identity() {
 	if !i.Kubenet() || i.Doc.Get("identity.type").Is("UserAssigned") || i.plan.Takes(ToIdentity) {
 		return
 	}
-	const step = "Make a user-assigned identity, give it Network Contributor on any subnet and route table of your own, and pass its resource ID with --identity."
+	const step = "Create a user-assigned identity, assign it Network Contributor on any subnet and route table that you created, and pass its resource ID with --identity."
 	f := i.about(finding.IdentityKind, "The cluster has a system-assigned identity.").Fix(step)
 	if !i.HasIdentity() {
-		f = i.about(finding.IdentityKind, "The cluster has a service principal. Leaving it gives the kubelet a new identity, which cannot pull from any registry.").
+		f = i.about(finding.IdentityKind, "The cluster has a service principal. Moving to a managed identity gives the kubelet a new identity, which cannot pull from any registry.").
 			Fix(step + " akshift then checks the kubelet's registry roles before the next step. If you change the identity yourself, run --attach-acr again for each registry before any node is reimaged.")
 	}
 	if !i.ownNetwork() {
-		f.Message += " AKS made its network, and such clusters are known to have migrated."
+		f.Message += " AKS created the cluster's network, and such clusters are known to have migrated successfully."
 		f = f.Soften()
 	}
 	i.add(f)
@@ -81,8 +81,8 @@ func (i *inspection) rights() {
 	}
 	for _, scope := range networkScopes(i.Cluster) {
 		if !writable[scope.Key()] {
-			i.add(finding.New(finding.NetworkRights, scope.Name(), "The cluster's identity has no built-in role that may write to it.").
-				Fix("Unless a group or a custom role covers it, run `%s` and wait an hour.", grantCommand(principal, aks.Grant{On: scope, Role: aks.RoleNetworkContributor})))
+			i.add(finding.New(finding.NetworkRights, scope.Name(), "The cluster's identity has no built-in role with write access to this resource.").
+				Fix("Unless a group or a custom role grants the access, run `%s` and wait an hour.", grantCommand(principal, aks.Grant{On: scope, Role: aks.RoleNetworkContributor})))
 		}
 	}
 }
@@ -90,7 +90,7 @@ func (i *inspection) rights() {
 func (i *inspection) servicePrincipal() {
 	if client := servicePrincipal(i.Cluster); client != "" {
 		i.add(i.about(finding.ServicePrincipalExpiry, "The cluster logs in as the service principal %s.", client).
-			Fix("See that its secret has not expired: `az ad app credential list --id %s`", shell.Quote(client)))
+			Fix("Check that its secret has not expired: `az ad app credential list --id %s`", shell.Quote(client)))
 	}
 }
 
@@ -103,7 +103,7 @@ func (m *migration) checkIdentity(ctx context.Context, plan *Plan) finding.List 
 	case plan.Takes(ToIdentity):
 		return m.checkNewIdentity(ctx, wanted)
 	case wanted != "" && has != "" && !has.Equal(wanted):
-		return finding.List{m.about(finding.IdentityKept, "It has %s, so --identity does nothing.", has)}
+		return finding.List{m.about(finding.IdentityKept, "The cluster already has the user-assigned identity %s, so --identity has no effect.", has)}
 	case plan.Underway || plan.Takes(Reconcile):
 		return nil
 	}
@@ -120,7 +120,7 @@ func (m *migration) checkNewIdentity(ctx context.Context, id aks.ID) (found find
 	identity, err := m.Azure.Get(ctx, id)
 	switch {
 	case azure.Answered(err, http.StatusNotFound):
-		return finding.List{finding.New(finding.IdentityNotFound, id.Name(), "Azure has no %s.", id)}
+		return finding.List{finding.New(finding.IdentityNotFound, id.Name(), "The identity %s was not found in Azure.", id)}
 	case err != nil:
 		return finding.List{m.rolesUnchecked(err, what)}
 	}
@@ -130,11 +130,11 @@ func (m *migration) checkNewIdentity(ctx context.Context, id aks.ID) (found find
 		if err != nil {
 			return m.rolesUnchecked(err, what), true
 		}
-		return finding.New(finding.IdentityRoles, need.On.Name(), "%s lacks the role %s on it, which %s.", id.Name(), cmp.Or(roleNames[need.Role], need.Role), why).
-			Fix("Unless a group or a custom role covers it, run `%s` and wait an hour.", grantCommand(principal, need)), !held
+		return finding.New(finding.IdentityRoles, need.On.Name(), "%s lacks the role %s on this resource, which %s.", id.Name(), cmp.Or(roleNames[need.Role], need.Role), why).
+			Fix("Unless a group or a custom role grants the access, run `%s` and wait an hour.", grantCommand(principal, need)), !held
 	}
 	for _, scope := range network {
-		if f, lacks := require(aks.Grant{On: scope, Role: aks.RoleNetworkContributor}, writesNetwork, "nodes need in order to join"); lacks {
+		if f, lacks := require(aks.Grant{On: scope, Role: aks.RoleNetworkContributor}, writesNetwork, "nodes need in order to join the cluster"); lacks {
 			found.Add(f)
 		}
 	}
@@ -172,6 +172,6 @@ func (m *migration) holds(ctx context.Context, principal string, on aks.ID, suff
 }
 
 func (m *migration) rolesUnchecked(err error, what string) finding.Finding {
-	return m.about(finding.NotChecked, "Not checked: %s, as %s.", what, strings.TrimRight(fmt.Sprint(err), ".")).
-		Fix("Read the cluster from Azure, with the Reader role on its identities, network and registries. To go on without, pass --allow-unchecked.")
+	return m.about(finding.NotChecked, "Not checked: %s, because %s.", what, strings.TrimRight(fmt.Sprint(err), ".")).
+		Fix("Read the cluster from Azure, with the Reader role on its identities, network and registries. To continue without this check, pass --allow-unchecked.")
 }

@@ -17,14 +17,14 @@ func (i *inspection) manager() {
 		i.add(claimed(i.Cluster, claim))
 	}
 	if i.Inside != nil {
-		i.inside(aks.TopicManagers, "other managers")
-		i.inside(aks.TopicClaims, "objects on skip")
+		i.inside(aks.TopicManagers, "whether an operator manages the cluster")
+		i.inside(aks.TopicClaims, "operator objects with the reconcile policy skip")
 	}
 }
 
 func ownedByCAPZ(c *aks.Cluster) finding.Finding {
-	return finding.New(finding.ManagedElsewhere, c.Name(), "Its tags say that the Cluster API cluster %s owns it.", c.CAPZOwner()).
-		Fix("The legacy API cannot change these fields. Release the cluster first, with `akshift release --from capz-legacy`.")
+	return finding.New(finding.ManagedElsewhere, c.Name(), "The cluster's tags name the Cluster API cluster %s as its owner.", c.CAPZOwner()).
+		Fix("CAPZ's legacy API cannot change the network settings. Release the cluster first, with `akshift release --from capz-legacy`.")
 }
 
 // writers returns the claims through which the operator writes, or may at any time.
@@ -40,13 +40,13 @@ func writers(c *aks.Cluster) []aks.Claim {
 
 // claimed returns the blocker for one of the [writers].
 func claimed(c *aks.Cluster, claim aks.Claim) finding.Finding {
-	message := fmt.Sprintf("Azure Service Operator writes to it from the ManagedCluster %s.", claim.Object)
+	message := fmt.Sprintf("Azure Service Operator reconciles the cluster from the ManagedCluster %s.", claim.Object)
 	switch {
 	case claim.ByHand:
-		message = fmt.Sprintf("The ManagedCluster %s is on a skip that did not come from its manifest. It is applied by %s, which may undo that at any time: "+
-			"Azure Service Operator then sends the network in its spec.", claim.Object, claim.AppliedBy)
+		message = fmt.Sprintf("The ManagedCluster %s has the reconcile policy skip, but not from its manifest. The object is applied by %s, which may remove the policy at any time: "+
+			"Azure Service Operator then sends Azure the old network from the spec.", claim.Object, claim.AppliedBy)
 	case claim.AppliedBy != "":
-		message += fmt.Sprintf(" That is applied by %s, so a skip by hand would not last.", claim.AppliedBy)
+		message += fmt.Sprintf(" The object is applied by %s, so setting its reconcile policy to skip by hand would not last.", claim.AppliedBy)
 	}
 	return finding.New(finding.ManagedElsewhere, c.Name(), "%s", message)
 }
@@ -58,7 +58,7 @@ func staleManifests(c *aks.Cluster) (found finding.List) {
 	}
 	for _, claim := range c.Inside.Claims {
 		if !claim.Writes() {
-			found.Add(finding.New(finding.ManifestsNotGiven, c.Name(), "The ManagedCluster %s stands for it, on skip.", claim.Object))
+			found.Add(finding.New(finding.ManifestsNotGiven, c.Name(), "The ManagedCluster %s describes this cluster, and has the reconcile policy skip.", claim.Object))
 		}
 	}
 	return xslices.Unique(found)

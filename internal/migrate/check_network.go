@@ -22,30 +22,30 @@ var networkChecks = checks{takesOverlay, []func(*inspection){
 func (i *inspection) podRange() {
 	pods, err := netip.ParsePrefix(i.plan.To.PodCIDR)
 	if err != nil || !pods.Addr().Is4() {
-		i.add(i.about(finding.PodCIDRTooSmall, "No private range for %d nodes is free of the ranges around the cluster.", peakNodes(i.pools)))
+		i.add(i.about(finding.PodCIDRTooSmall, "Every private range that is large enough for %d nodes overlaps a range that is in use around the cluster.", peakNodes(i.pools)))
 		return
 	}
 	propose := sync.OnceValue(func() string { return proposal(i.Cluster) })
 	report := func(code finding.Code, format string, args ...any) finding.Finding {
 		f := finding.New(code, pods.String(), format, args...)
 		if better := propose(); better != "" && better != pods.String() {
-			f = f.Fix("Pass `--pod-cidr %s`, which fits and overlaps nothing known.", better)
+			f = f.Fix("Pass `--pod-cidr %s`, which is large enough and overlaps no range that akshift knows of.", better)
 		}
 		return f
 	}
 	switch room, need := network.Capacity(pods), peakNodes(i.pools); {
 	case room < need:
-		i.add(report(finding.PodCIDRTooSmall, "At a /24 each it holds %d nodes. The pools at their largest, with surge, have %d.", room, need))
+		i.add(report(finding.PodCIDRTooSmall, "At a /24 per node, the pod range has room for %d nodes. The node pools at their maximum size, with surge nodes, have %d.", room, need))
 	case room < 2*need:
-		i.add(report(finding.PodCIDRTight, "At a /24 each it holds %d nodes. The pools at their largest, with surge, have %d.", room, need))
+		i.add(report(finding.PodCIDRTight, "At a /24 per node, the pod range has room for %d nodes. The node pools at their maximum size, with surge nodes, have %d.", room, need))
 	}
 	for _, reserved := range network.Reserved {
 		if pods.Overlaps(reserved) {
-			i.add(report(finding.PodCIDRReserved, "It overlaps %s, which AKS reserves.", reserved))
+			i.add(report(finding.PodCIDRReserved, "The pod range overlaps %s, which AKS reserves.", reserved))
 		}
 	}
 	if !network.Private(pods) {
-		i.add(report(finding.PodCIDRPublic, "It is not in private address space."))
+		i.add(report(finding.PodCIDRPublic, "The pod range is not in private address space."))
 	}
 
 	const check = "overlap of the pod range"
@@ -56,7 +56,7 @@ func (i *inspection) podRange() {
 				i.need(peering.Ref("remoteVirtualNetwork.id"), check)
 			}
 			if peering.Property("useRemoteGateways").True() {
-				i.add(finding.New(finding.PodCIDRBeyondGateway, pods.String(), "The network reaches others through the gateway of %s.", peering.Ref("remoteVirtualNetwork.id").Name()))
+				i.add(finding.New(finding.PodCIDRBeyondGateway, pods.String(), "The virtual network reaches other networks through the gateway of %s.", peering.Ref("remoteVirtualNetwork.id").Name()))
 			}
 		}
 		if slices.ContainsFunc(vnet.Nested("subnets"), func(s aks.Resource) bool { return s.Name() == "GatewaySubnet" }) {
@@ -68,10 +68,10 @@ func (i *inspection) podRange() {
 		if !pods.Overlaps(r.Prefix) {
 			continue
 		}
-		f := report(finding.PodCIDROverlap, "It overlaps the %s.", r)
+		f := report(finding.PodCIDROverlap, "The pod range overlaps the %s.", r)
 		switch {
 		case r.Use.Host():
-			f.Message = fmt.Sprintf("It holds %s, the %s of %s, which pods could then not reach.", r.Prefix.Addr(), r.Use, r.Name)
+			f.Message = fmt.Sprintf("The pod range contains %s, the %s of %s, so pods could not reach that address.", r.Prefix.Addr(), r.Use, r.Name)
 		case r.Use == network.UseVNet, r.Use == network.UseRoute:
 			// AKS checks subnets and not the whole virtual network. A route is only a hint.
 			f = f.Soften()

@@ -102,9 +102,9 @@ func (w firewall) denials(senders, receivers, pods hosts, ranges []string) (foun
 // allowCommand says how to allow all traffic between the ranges at a priority, which is 0 if none is free.
 func (w firewall) allowCommand(priority int, ranges []string) string {
 	if priority == 0 {
-		return "No priority is free ahead of it. Move the rule, and allow all traffic between " + strings.Join(ranges, ", ") + " first."
+		return "No lower priority number is free. Give the deny rule a higher number, and allow all traffic between " + strings.Join(ranges, ", ") + " in a rule before it."
 	}
-	return "Allow the cluster's traffic ahead of it. That opens every port between these ranges, wherever the group is attached: `" + shell.Join(slices.Concat(
+	return "Allow the cluster's traffic in a rule before the deny rule. That opens every port between these ranges, wherever the NSG is attached: `" + shell.Join(slices.Concat(
 		[]string{
 			"az", "network", "nsg", "rule", "create", "--subscription", w.nsg.Subscription(), "-g", w.nsg.Group(), "--nsg-name", w.nsg.Name(),
 			"-n", "allow-aks-overlay-" + strings.ToLower(string(w.direction)), "--priority", strconv.Itoa(priority),

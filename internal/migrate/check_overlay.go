@@ -24,12 +24,12 @@ var overlayChecks = checks{takesOverlay, []func(*inspection){
 
 func (i *inspection) machines() {
 	if pools := poolNames(i.pools, func(p aks.Pool) bool { return p.Property("type").Is("AvailabilitySet") }); pools != "" {
-		i.add(i.about(finding.AvailabilitySets, "An availability set holds %s.", pools).
-			Fix("Move to Virtual Machines pools first. That brings downtime and cannot be undone, a Basic load balancer gets a new outbound address, "+
-				"and Terraform's azurerm cannot describe the result: `%s --migrate-vmas-to-vms`", az(i.Cluster, "aks update")))
+		i.add(i.about(finding.AvailabilitySets, "The nodes of %s are in an availability set.", pools).
+			Fix("Move to Virtual Machines node pools first. That causes downtime and cannot be undone. A Basic load balancer also gets a new outbound address, "+
+				"and Terraform's azurerm provider does not support the resulting node pools: `%s --migrate-vmas-to-vms`", az(i.Cluster, "aks update")))
 	}
 	if pools := poolNames(i.pools, func(p aks.Pool) bool { return slices.ContainsFunc(p.Sizes(), confidentialV2.MatchString) }); pools != "" {
-		i.add(i.about(finding.UnsupportedVMSize, "DCsv2 machines run %s.", pools))
+		i.add(i.about(finding.UnsupportedVMSize, "DCsv2 VMs are used in %s.", pools))
 	}
 }
 
@@ -56,11 +56,11 @@ func (i *inspection) windows() {
 		}
 		switch old := slices.IndexFunc(builds, func(b string) bool { return aks.Older(b, oldestBuild) }); {
 		case docker:
-			i.add(finding.New(finding.WindowsTooOld, pool.Name(), "The pool runs Docker."))
+			i.add(finding.New(finding.WindowsTooOld, pool.Name(), "The node pool uses the Docker runtime."))
 		case old >= 0:
-			i.add(finding.New(finding.WindowsTooOld, pool.Name(), "The pool runs Windows build %s, and overlay needs %s.", builds[old], oldestBuild))
+			i.add(finding.New(finding.WindowsTooOld, pool.Name(), "The node pool runs Windows build %s, and overlay needs %s.", builds[old], oldestBuild))
 		case strings.Join(builds, "") == "":
-			i.skip("the Windows build", "The image of a Windows pool names no build.", readFromAzure)
+			i.skip("the Windows build", "The node image version of a Windows node pool does not include a build number.", readFromAzure)
 		}
 	}
 }
@@ -69,37 +69,37 @@ func (i *inspection) maxPods() {
 	const overlayDefault, windowsAdvice = 250, 110
 	maxPods := func(p aks.Pool) int { return p.Property("maxPods").Int() }
 	if pools := poolNames(i.pools, func(p aks.Pool) bool { return p.Windows() && maxPods(p) > windowsAdvice }); pools != "" {
-		i.add(i.about(finding.MaxPods, "Windows nodes in %s may run more than the %d pods that AKS advises.", pools, windowsAdvice))
+		i.add(i.about(finding.MaxPods, "Windows nodes in %s have a maxPods above the %d that AKS recommends.", pools, windowsAdvice))
 	}
 	if pools := poolNames(i.pools, func(p aks.Pool) bool { return !p.Windows() && maxPods(p) > 0 && maxPods(p) < windowsAdvice }); pools != "" {
-		i.add(i.about(finding.MaxPods, "The low limit on pods stays in %s, where a new overlay pool would have %d.", pools, overlayDefault))
+		i.add(i.about(finding.MaxPods, "maxPods stays low in %s. A new overlay node pool would have %d.", pools, overlayDefault))
 	}
 }
 
 func (i *inspection) features() {
 	if i.Addon("aciConnectorLinux") {
-		i.add(i.about(finding.VirtualNodes, "The virtual nodes add-on is on.").
-			Fix("Move its workloads first, as pods on virtual nodes stop with it. Then run `%s --addons virtual-node`.", az(i.Cluster, "aks disable-addons")))
+		i.add(i.about(finding.VirtualNodes, "The virtual nodes add-on is enabled.").
+			Fix("Move the workloads off the virtual nodes first, because disabling the add-on stops their pods. Then run `%s --addons virtual-node`.", az(i.Cluster, "aks disable-addons")))
 	}
 	if i.plan.From.Mode == aks.NodeSubnet {
-		i.add(i.about(finding.SourceAddressChanges, "Pods now have addresses in the virtual network, and will have them in %s.", i.plan.To.PodCIDR))
+		i.add(i.about(finding.SourceAddressChanges, "Pods now have addresses in the virtual network, and will get addresses in %s.", i.plan.To.PodCIDR))
 	}
 	if !i.DualStack() {
 		return
 	}
 	i.add(i.about(finding.DualStackGap, "The cluster is dual stack. In the move to overlay, IPv6 traffic fails until the last node is reimaged."))
 	if i.Property("networkProfile.outboundType").Is("managedNATGateway", "userAssignedNATGateway") {
-		i.add(i.about(finding.DualStackUnsupported, "Its traffic leaves through a NAT gateway.").
+		i.add(i.about(finding.DualStackUnsupported, "The cluster's outbound traffic uses a NAT gateway.").
 			Fix("Unless the gateway is a StandardV2, change the outbound type first. That drops open connections, "+
-				"and traffic then leaves from new addresses, which others' firewalls must allow: `%s --outbound-type loadBalancer`", az(i.Cluster, "aks update")))
+				"and traffic then leaves from new addresses, which external firewalls must allow: `%s --outbound-type loadBalancer`", az(i.Cluster, "aks update")))
 	}
 }
 
 func (i *inspection) masquerading() {
 	for _, name := range i.inside(aks.TopicMasq, "ip-masq-agent").MasqConfigs {
 		if name != "azure-ip-masq-agent-config-reconciled" {
-			i.add(finding.New(finding.MasqConfig, "kube-system/"+name, "This ConfigMap configures ip-masq-agent, and is not the one that AKS keeps.").
-				Fix("Save a copy, and delete it. Hosts in the ranges that it exempts then see the addresses of nodes, and not of pods: `%s`",
+			i.add(finding.New(finding.MasqConfig, "kube-system/"+name, "This ConfigMap configures ip-masq-agent, and is not the ConfigMap that AKS manages.").
+				Fix("Save a copy of the ConfigMap, and delete it. Hosts in the ranges that it exempts then see node addresses instead of pod addresses: `%s`",
 					kubectl(i.Cluster, "delete", "configmap", "-n", "kube-system", name)))
 		}
 	}
@@ -139,7 +139,7 @@ func (i *inspection) ingressController() {
 	controllers := i.controllers(aks.AGIC)
 	for _, c := range controllers {
 		if aks.Older(c.Version, oldest) {
-			i.add(finding.New(finding.AGIC, c.Name, "The ingress controller is at %s, and overlay needs %s.", c.Version, oldest).Fix("Upgrade it first."))
+			i.add(finding.New(finding.AGIC, c.Name, "The ingress controller is version %s, and overlay needs %s.", c.Version, oldest).Fix("Upgrade the controller first."))
 		}
 	}
 	if len(controllers) == 0 && !i.Addon("ingressApplicationGateway") {
@@ -159,7 +159,7 @@ func (i *inspection) ingressController() {
 		const check = "the application gateway's subnet"
 		if nodes := i.nodeSubnets(check); len(nodes) > 0 {
 			if vnet, ok := i.need(nodes[0].ID().Parent(), check); ok {
-				i.add(i.about(finding.AGIC, "No subnet of %s holds the application gateway, which must be in the nodes' virtual network.", vnet.Name()))
+				i.add(i.about(finding.AGIC, "The application gateway is not in a subnet of %s. It must be in the nodes' virtual network.", vnet.Name()))
 			}
 		}
 	}
@@ -168,11 +168,11 @@ func (i *inspection) ingressController() {
 			i.add(finding.New(finding.AGIC, subnet.Name(), "The gateway's subnet is %s, larger than a /24.", p[0]))
 		}
 		if n := len(gatewaysIn(subnet)); n > 1 {
-			i.add(finding.New(finding.AGIC, subnet.Name(), "The subnet holds %d gateways, and may hold one.", n))
+			i.add(finding.New(finding.AGIC, subnet.Name(), "The subnet has %d application gateways, and overlay allows only one.", n))
 		}
 		if !delegatedTo(subnet, delegation) {
 			i.add(finding.New(finding.AGIC, subnet.Name(), "The gateway's subnet is not delegated to %s.", delegation).
-				Fix("Delegate it, which replaces any other delegation and keeps the subnet for application gateways: `az network vnet subnet update --ids %s --delegations %s`", shell.Quote(subnet.ID()), delegation))
+				Fix("Delegate the subnet. That replaces any other delegation, and reserves the subnet for application gateways: `az network vnet subnet update --ids %s --delegations %s`", shell.Quote(subnet.ID()), delegation))
 		}
 	}
 }
@@ -187,12 +187,12 @@ func (i *inspection) gatewayForContainers() {
 	subnets := xslices.Filter(neighbours, func(s aks.Resource) bool { return delegatedTo(s, "Microsoft.ServiceNetworking/trafficControllers") })
 	for _, c := range controllers {
 		if aks.Older(c.Version, oldest) {
-			i.add(finding.New(finding.GatewayForContainers, c.Name, "The ALB controller is at %s, and overlay needs %s.", c.Version, oldest).Fix("Upgrade it first."))
+			i.add(finding.New(finding.GatewayForContainers, c.Name, "The ALB controller is version %s, and overlay needs %s.", c.Version, oldest).Fix("Upgrade the controller first."))
 		}
 		if len(subnets) == 0 && len(neighbours) > 0 {
-			i.add(finding.New(finding.GatewayForContainers, c.Name, "No subnet of the nodes' virtual network is delegated to the gateway."))
+			i.add(finding.New(finding.GatewayForContainers, c.Name, "No subnet of the nodes' virtual network is delegated to Application Gateway for Containers."))
 		}
-		i.add(finding.New(finding.GatewayForContainers, c.Name, "Its traffic drops for some minutes during the move.").Fix("Plan for the outage.").Soften())
+		i.add(finding.New(finding.GatewayForContainers, c.Name, "Traffic through the gateway is interrupted for some minutes during the move to overlay.").Fix("Plan for the outage.").Soften())
 		for _, subnet := range subnets {
 			if p := network.Prefixes(subnet.AddressPrefixes()...); len(p) != 1 || p[0].Bits() != 24 {
 				i.add(finding.New(finding.GatewayForContainers, subnet.Name(), "The gateway's subnet is %s, and must be exactly a /24.", strings.Join(subnet.AddressPrefixes(), ", ")))

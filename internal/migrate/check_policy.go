@@ -27,7 +27,7 @@ func (i *inspection) lostEngine() {
 	f := i.about(finding.EngineUnknown, "The cluster has no policy engine, and there is no journal to say whether an earlier run removed one.")
 	inside := i.known()
 	if signs := slices.Concat(inside.Remnants, allPolicies(inside)); len(signs) > 0 {
-		f.Message += " These suggest that it had one: " + some(signs) + "."
+		f.Message += " These objects suggest that the cluster had a policy engine: " + some(signs) + "."
 		i.add(f)
 		return
 	}
@@ -36,7 +36,7 @@ func (i *inspection) lostEngine() {
 	for _, topic := range []aks.Topic{aks.TopicPolicies, aks.TopicCalico, aks.TopicRemnants} {
 		switch failed := inside.Unread[topic] != ""; {
 		case removable && (failed || slices.Contains(inside.Unasked, topic)):
-			i.inside(topic, "whether an earlier run removed a policy engine, which --policy settles")
+			i.inside(topic, "whether an earlier run removed a policy engine, which does not matter if you pass --policy")
 		case failed, i.Inside == nil:
 			i.add(f.Soften())
 		}
@@ -59,7 +59,7 @@ func (i *inspection) enforcement() {
 	i.inside(aks.TopicPolicies, "network policies")
 	inside := i.inside(aks.TopicCalico, "Calico's own policies")
 	if _, own := i.ownCalico(); own && p.To.Engine == aks.Cilium {
-		change, inside.CalicoPolicies = "Cilium will take over from a Calico that AKS does not manage, if that runs, and enforce", nil
+		change, inside.CalicoPolicies = "Cilium will take over from any self-managed Calico, and enforce", nil
 	}
 	if names := allPolicies(inside); len(names) > 0 {
 		i.add(i.about(finding.PolicyEnforcement, "%s these policies: %s.", change, some(names)))
@@ -68,9 +68,9 @@ func (i *inspection) enforcement() {
 
 // removeCalicoFirst offers a step of its own for that, in the modes from which a plan has one.
 var removeCalicoFirst = map[aks.Mode]string{
-	aks.Overlay: " Or remove Calico first, with --to overlay --policy none. That reimages every node once more, and nothing enforces policy in between.",
-	aks.NodeSubnet: " Or remove Calico first, with --to overlay --policy none. That also moves the cluster to overlay for good, " +
-		"reimages every node twice more, and nothing enforces policy in between.",
+	aks.Overlay: " Or remove Calico first, with --to overlay --policy none. That reimages every node once more, and network policy is not enforced in between.",
+	aks.NodeSubnet: " Or remove Calico first, with --to overlay --policy none. That also moves the cluster to overlay permanently, " +
+		"reimages every node twice more, and network policy is not enforced in between.",
 }
 
 func (i *inspection) calico() {
@@ -79,10 +79,10 @@ func (i *inspection) calico() {
 		i.add(i.about(finding.DualStackUnsupported, "The plan ends with Calico.").Fix("Pass --policy cilium or --policy none."))
 	}
 	if p.Takes(InstallCalico) && i.AutoProvisions() {
-		i.add(i.about(finding.AutoProvisioning, "Node auto-provisioning is on, and cannot run beside Calico.").Fix("Pass --policy cilium or --policy none."))
+		i.add(i.about(finding.AutoProvisioning, "Node auto-provisioning is enabled, and does not support Calico.").Fix("Pass --policy cilium or --policy none."))
 	}
 	if signs, own := i.ownCalico(); own && p.Takes(ToCilium) {
-		i.add(i.about(finding.CalicoSelfManaged, "%s If that stays, two policy engines will run.", signs))
+		i.add(i.about(finding.CalicoSelfManaged, "%s If that Calico stays installed, two policy engines will run.", signs))
 		i.calicoKinds()
 	}
 	if p.engineBefore != aks.Calico {
@@ -90,14 +90,14 @@ func (i *inspection) calico() {
 	}
 	switch {
 	case p.To.Engine == aks.Calico && p.From.Mode == aks.Kubenet:
-		i.add(i.about(finding.CalicoChanges, "On Azure CNI, Calico may hold back a new pod's outbound traffic for a moment.").
-			Fix("See that pods retry their first connections."))
+		i.add(i.about(finding.CalicoChanges, "On Azure CNI, Calico may delay a new pod's outbound traffic for a moment.").
+			Fix("Check that pods retry their first connections."))
 	case p.To.Engine == aks.Calico:
 	case p.Takes(RemoveEngine), p.From.Engine == aks.NoEngine:
-		i.add(i.about(finding.CalicoChanges, "Calico's custom resources stay behind."))
+		i.add(i.about(finding.CalicoChanges, "Calico's custom resources stay in the cluster after Calico is removed."))
 	case p.Takes(ToCilium) && p.From.Engine == aks.Calico:
-		i.add(i.about(finding.CalicoChanges, "Cilium replaces Calico in one step, in which a drain has stuck on calico-typha.").
-			Fix("If a drain sticks on it, delete its PodDisruptionBudget in calico-system.%s", removeCalicoFirst[p.From.Mode]))
+		i.add(i.about(finding.CalicoChanges, "Cilium replaces Calico in one step. In that step, node drains have been known to get stuck on calico-typha.").
+			Fix("If a drain gets stuck on calico-typha, delete its PodDisruptionBudget in calico-system.%s", removeCalicoFirst[p.From.Mode]))
 	}
 	if p.To.Engine != aks.Calico {
 		i.calicoKinds()
@@ -174,16 +174,16 @@ var ciliumChecks = checks{func(p *Plan) bool { return p.Takes(ToCilium) }, []fun
 
 func (i *inspection) ciliumSupport() {
 	if pools := poolNames(i.pools, aks.Pool.Windows); pools != "" {
-		i.add(i.about(finding.CiliumWindows, "Windows runs on %s.", pools))
+		i.add(i.about(finding.CiliumWindows, "The cluster has Windows nodes in %s.", pools))
 	}
 	if i.AutoProvisions() {
-		i.add(i.about(finding.AutoProvisioning, "Node auto-provisioning is on.").
-			Fix("Set the CPU limit of each NodePool to 0, remove their nodes, and run `%s --node-provisioning-mode Manual`. No node is then added for pending pods, so turn it on again afterwards.", az(i.Cluster, "aks update")))
+		i.add(i.about(finding.AutoProvisioning, "Node auto-provisioning is enabled.").
+			Fix("Set the CPU limit of each NodePool to 0, remove their nodes, and run `%s --node-provisioning-mode Manual`. No node is then added for pending pods, so enable auto-provisioning again after the migration.", az(i.Cluster, "aks update")))
 	}
 }
 
 func (i *inspection) ciliumBehaviour() {
-	i.add(i.about(finding.CiliumBehaviour, "kube-proxy goes away, and policy does not apply to pods on the host's network."))
+	i.add(i.about(finding.CiliumBehaviour, "Cilium replaces kube-proxy, and network policy does not apply to pods on the host network."))
 	if pools := poolNames(i.pools, aks.Pool.LocalDNS); pools != "" && i.known().Inventory == nil {
 		i.add(i.about(finding.CiliumImplicitAllows, "LocalDNS runs on %s, and pods under an egress policy will need a rule to reach it.", pools))
 	}

@@ -38,7 +38,7 @@ func TestFlowsAreComparedInThePlaceOfPatterns(t *testing.T) {
 		want []finding.Code
 		says string
 	}{
-		"a block beside a selector":       {besideASelector, []finding.Code{finding.CiliumIPBlock}, "That is in: shop/p."},
+		"a block beside a selector":       {besideASelector, []finding.Code{finding.CiliumIPBlock}, "Affected policies: shop/p."},
 		"an except for the cluster":       {internetOnly, nil, ""},
 		"the same after NPM":              {all(from(aks.NodeSubnet, aks.NPM), internetOnly), []finding.Code{finding.CiliumImplicitAllows}, "its own node"},
 		"a block that nothing enforced":   {all(from(aks.Kubenet, aks.NoEngine), besideASelector), []finding.Code{finding.CiliumIPBlock}, "--to cilium --from calico`"},

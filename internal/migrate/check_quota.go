@@ -62,7 +62,7 @@ func (i *inspection) quota() {
 			cpus, family := machine(size)
 			largest[family], largest[total] = max(largest[family], cpus), max(largest[total], cpus)
 			if nodes > 0 && misnamed(family) {
-				i.skip("the "+check+" for "+size, "The name of a VM size does not tell its quota family.", "Compare the surge nodes with "+usage+".")
+				i.skip("the "+check+" for "+size, "akshift could not derive the quota family from the name of a VM size.", "Compare the vCPUs of the surge nodes with the output of "+usage+".")
 			}
 		}
 		for family, cpus := range largest {
@@ -71,9 +71,9 @@ func (i *inspection) quota() {
 	}
 	for _, q := range i.Quotas {
 		if need := surge[quotaKey(q)]; need > 0 && q.Used+need > q.Limit {
-			remedy := "Ask for more, or lower maxSurge."
+			remedy := "Request more quota, or lower maxSurge."
 			if closedFamily.MatchString(quotaKey(q)) {
-				remedy = "Azure grants no more quota for this series. Lower maxSurge, free some of its vCPUs, or move the pools to a newer series first."
+				remedy = "Azure grants no more quota for this series. Lower maxSurge, free some vCPUs of this series, or move the node pools to a newer series first."
 			}
 			i.add(i.about(finding.QuotaShort, "Surge nodes need about %d vCPUs of %s, and %d of %d are in use.", need, q.Name, q.Used, q.Limit).
 				Fix("%s %s shows the limits.", remedy, usage))

@@ -37,13 +37,13 @@ var registryRoles = map[string]string{
 // announceRegistries lists, before the cluster leaves its service principal, what the kubelet will need.
 func (m *migration) announceRegistries(ctx context.Context) finding.List {
 	needs, found := m.registryNeeds(ctx, true)
-	what := "akshift found no Azure registry that it pulls from."
+	what := "akshift found no Azure container registry that the cluster pulls from."
 	if len(needs) > 0 {
-		what = "It will need: " + strings.Join(xslices.Map(needs, func(g aks.Grant) string { return roleNames[g.Role] + " on " + string(g.On) }), "; ") + "."
+		what = "Its new identity will need: " + strings.Join(xslices.Map(needs, func(g aks.Grant) string { return roleNames[g.Role] + " on " + string(g.On) }), "; ") + "."
 	}
 	found.Add(m.about(finding.KubeletIdentityChanges, "The kubelet loses the registry access of the service principal %s. %s", servicePrincipal(m.cluster), what))
 	if m.cluster.Addon("ingressApplicationGateway") || m.cluster.Addon("omsagent") || m.cluster.Addon("aciConnectorLinux") {
-		found.Add(m.about(finding.KubeletIdentityChanges, "The add-ons get new identities too, and akshift grants no role.").
+		found.Add(m.about(finding.KubeletIdentityChanges, "The add-ons get new identities too, and akshift does not assign roles to them.").
 			Fix("After the step, give the identities of the ingress, monitoring and virtual node add-ons the roles that the service principal had for them."))
 	}
 	return found
@@ -73,7 +73,7 @@ func (m *migration) checkKubelet(ctx context.Context) finding.List {
 			found.Add(m.rolesUnchecked(err, "the kubelet's registry roles"))
 		case !held:
 			found.Add(finding.New(finding.KubeletRegistryRole, need.On.Name(), "The kubelet's identity has no role that pulls from %s.", need.On).
-				Fix("Run `%s`, allow half an hour for it to spread, and run the same command. If the cluster needs no role there, pass --accept %s:%s.",
+				Fix("Run `%s`, allow half an hour for the assignment to propagate, and run the same command. If the cluster does not need this registry, pass --accept %s:%s.",
 					grantCommand(kubelet, need), finding.KubeletRegistryRole, need.On.Name()))
 		}
 	}

@@ -37,7 +37,7 @@ func (i *inspection) routeTables() {
 		table, _ := i.need(id, check)
 		if id.Within(i.nodeGroup) {
 			if routes := xslices.Map(network.OwnRoutes(i.Cluster, table), func(r aks.Resource) string { return r.Doc.Get("name").Text() }); len(routes) > 0 {
-				i.add(finding.New(finding.RouteTableDeleted, id.Name(), "AKS deletes this table, with routes that it did not write: %s.", some(routes)))
+				i.add(finding.New(finding.RouteTableDeleted, id.Name(), "AKS deletes this route table, including these custom routes: %s.", some(routes)))
 			}
 		}
 		for _, other := range xslices.Unique(xslices.Map(append(users[id.Key()], table.Nested("subnets")...), aks.Resource.ID)) {
@@ -53,12 +53,12 @@ func (i *inspection) routeTables() {
 func (i *inspection) sharedTable(tableID, subnetID aks.ID) {
 	table, tableRead := i.related.Find(tableID)
 	subnet, subnetRead := i.related.Find(subnetID)
-	f := finding.New(finding.RouteTableShared, tableID.Name(), "The subnet %s uses it too, and loses its routes to pods in the move.", subnetID.Name())
+	f := finding.New(finding.RouteTableShared, tableID.Name(), "The subnet %s also uses this route table, and loses its routes to pods in the move to overlay.", subnetID.Name())
 	switch losses := i.lossesWithout(table, subnet); {
 	case len(losses) > 0:
-		f.Message += " Without the table it would also lose " + strings.Join(losses, "; ") + "."
+		f.Message += " Without the route table, the subnet would also lose " + strings.Join(losses, "; ") + "."
 	case tableRead && subnetRead:
-		f = f.Fix("Detach the table, which has no other routes. The subnet's hosts then cannot reach or answer a pod's address: "+
+		f = f.Fix("Detach the route table from that subnet; the table has no other routes. The subnet's hosts then cannot reach or reply to pod addresses: "+
 			"`az network vnet subnet update --ids %s --remove routeTable`", shell.Quote(subnetID))
 	}
 	i.add(f)
@@ -71,10 +71,10 @@ func (i *inspection) lossesWithout(table, subnet aks.Resource) (losses []string)
 			cmp.Or(route.Property("nextHopIpAddress").Text(), route.Property("nextHopType").Text())))
 	}
 	if table.Property("disableBgpRoutePropagation").True() {
-		losses = append(losses, "the block on routes from gateways")
+		losses = append(losses, "the setting that disables gateway route propagation")
 	}
 	if len(gatewaysIn(subnet)) > 0 || i.namedByAGIC(subnet) {
-		losses = append(losses, "its application gateway's way to pods, and so all ingress through it, until the move has ended")
+		losses = append(losses, "its application gateway's routes to pods, and so all ingress through the gateway, until the move has ended")
 	}
 	ranges := network.Prefixes(subnet.AddressPrefixes()...)
 	hops := network.Prefixes(table.Property("routes").Pluck("properties.nextHopIpAddress")...)

@@ -21,7 +21,7 @@ var updateChecks = checks{hasSteps, []func(*inspection){
 
 func (i *inspection) state() {
 	if i.plan.Underway {
-		i.add(i.about(finding.OperationRunning, "Azure is still working on the cluster, which already displays %s.", i.plan.From))
+		i.add(i.about(finding.OperationRunning, "Azure is still working on the cluster, and already reports its network as %s.", i.plan.From))
 		return
 	}
 	for _, r := range i.WithPools() {
@@ -32,7 +32,7 @@ func (i *inspection) state() {
 			i.add(finding.New(finding.ClusterBusy, r.Name(), "Its provisioning state is %s.", r.State()))
 		case !r.Succeeded() && !i.plan.Takes(Reconcile):
 			i.add(finding.New(finding.ClusterFailed, r.Name(), "Its provisioning state is %s, so its nodes may not run %s.", r.State(), i.plan.From).
-				Fix("Remove the cause, then add --reconcile. That first sends the cluster unchanged, so that AKS finishes the operation and may reimage nodes."))
+				Fix("Fix the cause, then add --reconcile. akshift then starts with an update that changes nothing, so that AKS finishes the operation. That may reimage nodes."))
 		}
 	}
 }
@@ -44,14 +44,14 @@ func (i *inspection) power() {
 	}
 	for _, pool := range i.pools {
 		if pool.Stopped() {
-			i.add(finding.New(finding.ClusterStopped, pool.Name(), "The pool is stopped, so its nodes cannot be reimaged.").
-				Fix("Start it, and with it its workloads and its bill: `%s -n %s`", az(i.Cluster, "aks nodepool start"), shell.Quote(pool.Name())))
+			i.add(finding.New(finding.ClusterStopped, pool.Name(), "The node pool is stopped, so its nodes cannot be reimaged.").
+				Fix("Start the node pool, which also starts its workloads and its billing: `%s -n %s`", az(i.Cluster, "aks nodepool start"), shell.Quote(pool.Name())))
 		}
 	}
 }
 
 func stoppedCluster(c *aks.Cluster) finding.Finding {
-	return finding.New(finding.ClusterStopped, c.Name(), "The cluster is stopped.").Fix("Start it, and with it its workloads and its bill: `%s`", az(c, "aks start"))
+	return finding.New(finding.ClusterStopped, c.Name(), "The cluster is stopped.").Fix("Start the cluster, which also starts its workloads and its billing: `%s`", az(c, "aks start"))
 }
 
 func (i *inspection) version() {
@@ -91,7 +91,7 @@ func (i *inspection) locks() {
 		covered := func(id aks.ID) bool { return id.Within(scope) }
 		if scope.Within(i.nodeGroup) || slices.ContainsFunc(deleted, covered) || level.Is("ReadOnly") && slices.ContainsFunc(written, covered) {
 			i.add(finding.New(finding.ResourceLocked, lock.Name(), "This %s lock is on %s.", level.Text(), scope).
-				Fix("Remove it until the migration ends, which leaves all that is in its scope open to change and deletion: `az lock delete --ids %s`", shell.Quote(lock.ID())))
+				Fix("Remove the lock until the migration ends. Meanwhile, everything in its scope can be changed or deleted: `az lock delete --ids %s`", shell.Quote(lock.ID())))
 		}
 	}
 }
@@ -104,12 +104,12 @@ func (i *inspection) disruptionPolicy() {
 	}
 	_, scheduled := i.related.Find(i.ID().Child("maintenanceConfigurations", window))
 	f := i.about(finding.DisruptionPolicy, "The node disruption policy is %s.", policy.Text()).
-		Fix("Allow it until the migration ends, which lets any other change reimage nodes too. With the aks-preview extension: `%s --node-disruption-policy Allow`", az(i.Cluster, "aks update"))
+		Fix("Set the policy to Allow until the migration ends, which also lets any other change reimage nodes. With the aks-preview extension: `%s --node-disruption-policy Allow`", az(i.Cluster, "aks update"))
 	switch {
 	case policy.Is("Block"):
 		i.add(f)
 	case policy.Is("AllowDuringMaintenanceWindow") && (scheduled || !i.Knows(aks.PartMaintenance)):
-		f.Message += " Each step must start inside " + window + "."
+		f.Message += " Each step must start during the maintenance window " + window + "."
 		i.add(f.Soften())
 	}
 }

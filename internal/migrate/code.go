@@ -102,9 +102,9 @@ func (m *migration) writeEdit(shown aks.Changes) error {
 	if err != nil {
 		advice := "do not apply the Terraform code: it"
 		if m.manifests != nil {
-			advice = "do not lift skip: the manifests"
+			advice = "keep the reconcile policy skip: the manifests"
 		}
-		m.Progress.Warn("%s could not be edited to say %s: %v", advice, outcome(m.displayed, shown), err)
+		m.Progress.Warn("%s could not be edited to specify %s: %v", advice, outcome(m.displayed, shown), err)
 	}
 	return err
 }
@@ -127,7 +127,7 @@ func (m *migration) writeWholeEdit() error {
 func (m *migration) edit(settings aks.Changes) error {
 	paths, err := m.editor.Write(settings)
 	for _, path := range paths {
-		m.Progress.Done("edited %s to say %s", path, outcome(settings.Network(m.cluster), settings))
+		m.Progress.Done("edited %s to specify %s", path, outcome(settings.Network(m.cluster), settings))
 	}
 	m.code.Edited = xslices.Unique(append(m.code.Edited, paths...))
 	m.codeDiffers = err != nil || m.byHand()

@@ -71,7 +71,7 @@ func (w *codeWorld) migrateWithoutCode(steps int) {
 }
 
 const (
-	staleCode = "ahead of it, and the old code now plans a replacement of the cluster. So does every other copy"
+	staleCode = "ahead of it, and the old code now plans a replacement of the cluster. The same is true of every other copy"
 	otherCopy = "Any copy of the Terraform code without the edit now plans a replacement of the cluster."
 	tooEarly  = "Do not apply the edited code yet"
 )
@@ -253,7 +253,7 @@ func TestARunSaysWhenAzureIsAheadOfTheCode(t *testing.T) {
 		}, true, "may be " + staleCode},
 		"a plan of a cluster that has migrated": {func(w *codeWorld, _ context.CancelFunc) { w.migrateWithoutCode(0); w.opts.Apply = false }, true, staleCode},
 		"a plan between steps":                  {func(w *codeWorld, _ context.CancelFunc) { w.migrateWithoutCode(2); w.opts.Apply = false }, true, staleCode},
-		"the closing plan fails":                {func(w *codeWorld, _ context.CancelFunc) { w.failing = []string{"Prove"} }, false, "until it can be planned"},
+		"the closing plan fails":                {func(w *codeWorld, _ context.CancelFunc) { w.failing = []string{"Prove"} }, false, "until Terraform can plan it"},
 		"the closing plan is not empty":         {func(w *codeWorld, _ context.CancelFunc) { w.code.Drifted = true }, false, "Do not apply the Terraform code: its plan is not empty"},
 		"a pause before overlay":                {func(w *codeWorld, _ context.CancelFunc) { w.opts.Limits.Steps = 1 }, false, "now plans to undo a step"},
 		"a plan between steps that the code has followed": {func(w *codeWorld, _ context.CancelFunc) {
@@ -285,7 +285,7 @@ func TestWriteTouchesOnlyTheCode(t *testing.T) {
 		warning string
 		codes   []finding.Code
 	}{
-		"ahead of the migration": {func(*codeWorld) {}, "Open CheckFiles Write", tooEarly + ", nor merge it where a pipeline applies it: the cluster has not migrated. An apply would start it.", nil},
+		"ahead of the migration": {func(*codeWorld) {}, "Open CheckFiles Write", tooEarly + ", or merge it where a pipeline applies it: the cluster has not migrated. An apply would start it.", nil},
 		"a second time":          {func(w *codeWorld) { w.code.Says = w.final() }, "Open CheckFiles", tooEarly, nil},
 		"with a check that cannot run": {
 			func(w *codeWorld) { w.refuse("poddisruptionbudgets", http.StatusForbidden) }, "Open CheckFiles Write", tooEarly, []finding.Code{finding.NotChecked},

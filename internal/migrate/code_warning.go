@@ -19,16 +19,16 @@ func (m *migration) warnOfCode() {
 	}
 	switch plans := stalePlan(network); {
 	case (m.codeIsFinal || code.Ahead && len(code.Edited) == 0) && len(m.remaining) > 0:
-		code.Warning = strings.TrimSpace("Do not apply the edited code yet, nor merge it where a pipeline applies it: the cluster has not migrated. " + code.EarlyApply)
+		code.Warning = strings.TrimSpace("Do not apply the edited code yet, or merge it where a pipeline applies it: the cluster has not migrated. " + code.EarlyApply)
 		if m.moved() {
-			code.Warning += " Apply no copy without the edit either: the old code now plans " + plans + "."
+			code.Warning += " Do not apply a copy without the edit either: the old code now plans " + plans + "."
 		}
 	case m.moved() && differs:
 		code.Stale = true
 		code.Warning = "Do not apply the Terraform code: Azure " + ahead + " ahead of it, and the old code now plans " + plans + ". " +
-			"So does every other copy, until the edit is made and merged."
+			"The same is true of every other copy, until the edit is made and merged."
 	case m.planFailed:
-		code.Warning = "Do not apply the Terraform code until it can be planned, and that plan is empty. Any copy from before the migration now plans " + plans + "."
+		code.Warning = "Do not apply the Terraform code until Terraform can plan it, and the plan is empty. Any copy from before the migration now plans " + plans + "."
 	case code.Proof != nil && !code.Proof.Plan.Empty():
 		code.Warning = "Do not apply the Terraform code: its plan is not empty. Any copy from before the migration now plans " + plans + "."
 	case m.moved() && (m.Started || len(code.Edited) > 0):

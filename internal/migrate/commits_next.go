@@ -29,9 +29,9 @@ var commitNumbers = map[Stage]int{StageSkip: 1, StageMigrate: 2, StageNetwork: 2
 func (m *migration) commitMessage(stage Stage) string {
 	name := m.cluster.Name()
 	return map[Stage]string{
-		StageSkip:    "Put " + name + " on skip for its migration",
+		StageSkip:    "Set the reconcile policy of " + name + " to skip for its migration",
 		StageNetwork: "Move " + name + " to " + m.To.String(),
-		StageLift:    "Lift skip from " + name,
+		StageLift:    "Restore the reconcile policy of " + name,
 	}[stage]
 }
 
@@ -46,7 +46,7 @@ func (m *migration) guide() {
 	}
 	r.Stale, r.Next = m.moved() && m.codeDiffers, m.next()
 	if m.Findings.Contains(finding.ManagerUnread) {
-		r.Next.Text += " The next run needs a --management-context that shows the objects."
+		r.Next.Text += " The next run needs a --management-context in which akshift can read the objects."
 	}
 	m.Note(m.about(finding.CommitPending, "%s", m.describeStage()))
 }
@@ -55,10 +55,10 @@ func (m *migration) guide() {
 func (m *migration) describeStage() string {
 	r := m.Manifests
 	state := map[Stage]string{
-		StageSkip:    "Azure gets no write until its objects are on skip, by a commit.",
-		StageMigrate: "Its objects must stay on skip until it has migrated.",
-		StageNetwork: "It has migrated, and its objects are yet to get the new network.",
-		StageLift:    "It has migrated, and skip is yet to be lifted.",
+		StageSkip:    "akshift changes nothing in Azure until a commit has set the reconcile policy of the cluster's objects to skip.",
+		StageMigrate: "The cluster's objects must keep the reconcile policy skip until the cluster has migrated.",
+		StageNetwork: "The cluster has migrated, but its objects do not have the new network yet.",
+		StageLift:    "The cluster has migrated, but its objects still have the reconcile policy skip.",
 	}[r.Stage]
 	if r.Commit == nil {
 		return state
@@ -80,22 +80,22 @@ func (m *migration) next() *Next {
 	case r.Stage == StageMigrate && m.Findings.Has(finding.Blocker):
 		return &Next{m.whileMigrating() + " Clear the blockers.", thenRun, ApplyFlag}
 	case r.Stage == StageMigrate:
-		return &Next{m.whileMigrating(), "To go on in Azure, run:", ApplyFlag}
+		return &Next{m.whileMigrating(), "To continue the migration in Azure, run:", ApplyFlag}
 	case commit == nil && r.Stage == StageSkip:
 		return &Next{"Clear the blockers before the first commit.", thenRun, WriteFlag}
 	case commit == nil:
-		return &Next{"Do not lift skip yet. Clear the findings, and commit what that changes: `akshift sync` mends manifests that differ from the cluster.", thenRun, WriteFlag}
+		return &Next{"Keep the reconcile policy skip for now. Resolve the findings, and commit the changes: `akshift sync` updates manifests that have drifted from the cluster.", thenRun, WriteFlag}
 	case len(commit.ManualEdits) > 0:
 		edits := xslices.Map(commit.ManualEdits, func(e editor.ManualEdit) string {
 			return fmt.Sprintf("At %s, %s must become %s. %s", e.At, e.Name, e.Value, e.Why)
 		})
-		return &Next{fmt.Sprintf("%s is yours to make and push. %s", heading, strings.Join(edits, " ")), onceApplied, afterwards}
+		return &Next{fmt.Sprintf("%s must be made and pushed by hand. %s", heading, strings.Join(edits, " ")), onceApplied, afterwards}
 	case r.Writable():
 		return &Next{heading + " is not written yet.", "To edit the files, run:", WriteFlag}
 	}
 	text := fmt.Sprintf("%s, %q: commit and push %s", heading, commit.Message, strings.Join(commit.Files, ", "))
 	if len(m.code.Edited) == 0 {
-		text += ", if you have not"
+		text += ", if you have not already"
 	}
 	return &Next{text + ".", onceApplied, afterwards}
 }
@@ -103,9 +103,9 @@ func (m *migration) next() *Next {
 func (m *migration) whileMigrating() string {
 	switch {
 	case len(m.code.Edited) > 0:
-		return fmt.Sprintf("Keep the objects on skip. While they are, you may commit %s.", strings.Join(m.code.Edited, ", "))
+		return fmt.Sprintf("Keep the reconcile policy skip. While it is set, you may commit %s.", strings.Join(m.code.Edited, ", "))
 	case !m.Resumed && !m.Started && len(m.Steps) > 0:
-		return "Commit 1 of 3 is applied: the objects are on skip."
+		return "Commit 1 of 3 is applied: the objects have the reconcile policy skip."
 	}
-	return "Lift no skip yet."
+	return "Keep the reconcile policy skip for now."
 }

@@ -161,7 +161,7 @@ func (w *gateWait) look(ctx context.Context) (done bool, _ error) {
 	case !w.soaked:
 		w.soaked, w.limit = true, w.limit.Add(w.at.soak)
 	}
-	w.say("the gates must hold for %s", w.at.soak)
+	w.say("the health gates must keep passing for %s", w.at.soak)
 	return false, nil
 }
 
@@ -192,10 +192,10 @@ func (w *gateWait) pass(now *health.Record, open finding.List) {
 		return f.Accepted && (f.Severity == finding.Blocker || f.Severity == finding.Unchecked)
 	})
 	if w.waived = xslices.Unique(xslices.Map(accepted, func(f finding.Finding) finding.Code { return f.Code })); len(w.waived) > 0 {
-		w.Progress.Warn("the gates pass %s only because you accepted %s", w.at, xslices.Join(w.waived, ", "))
+		w.Progress.Warn("the health gates pass %s only because you accepted %s", w.at, xslices.Join(w.waived, ", "))
 		return
 	}
-	w.Progress.Done("the gates hold %s: all that was healthy is healthy", w.at)
+	w.Progress.Done("the health gates pass %s: everything that was healthy is still healthy", w.at)
 }
 
 func (w *gateWait) say(format string, args ...any) {

@@ -20,7 +20,7 @@ func TestAWorkloadThatStaysDownStopsTheRunUntilItIsBack(t *testing.T) {
 	w.hurry()
 	r := w.run(1, finding.WorkloadUnhealthy)
 	w.contains(messages(r, finding.WorkloadUnhealthy), "Deployment/shop/web: ", "0 of 2 pods ready", "Service/shop/web: ", "describe deployment -n shop web")
-	w.contains(r.Stop.State, "kubenet with no policy engine", "Steps to come: Move to Azure CNI Overlay, Move to Cilium.")
+	w.contains(r.Stop.State, "kubenet with no policy engine", "Remaining steps: Move to Azure CNI Overlay, Move to Cilium.")
 	w.contains(r.Stop.GoBack, "-n checkout-dev --network-policy calico", "reimages every node")
 	if r.Stop.PolicyEnforced {
 		t.Errorf("it says: %s", r.Stop.Policy)
@@ -160,7 +160,7 @@ func TestAJournalWithNoRecordCannotExcuseAWorkload(t *testing.T) {
 
 	w.opts.Limits.Steps = 0
 	w.deployment("shop/web", 0, 2)
-	w.contains(messages(w.run(1, finding.NotChecked), finding.NotChecked), "no record", "Deployment/shop/web")
+	w.contains(messages(w.run(1, finding.NotChecked), finding.NotChecked), "no health record", "Deployment/shop/web")
 	w.deployment("shop/web", 2, 2)
 	w.after(2, func() { w.deployment("shop/web", 0, 2) })
 	w.hurry()

@@ -146,6 +146,7 @@ func BenchmarkGrowthPreflight(b *testing.B) {
 		}},
 	} {
 		testenv.Growth(b, tc.name, tc.usual, func(b *testing.B, n int) func() {
+			b.Helper()
 			g := newGrowing()
 			tc.grow(g, n)
 			return func() { expectAbout(b, NewPlan(g.Cluster, Goal{To: Cilium}, nil).Preflight, tc.code, n) }
@@ -153,12 +154,14 @@ func BenchmarkGrowthPreflight(b *testing.B) {
 	}
 
 	testenv.Growth(b, "maintenance windows", 100, func(b *testing.B, n int) func() {
+		b.Helper()
 		m := &migration{cluster: newGrowing().Cluster}
 		m.cluster.Related = resources(n, `{"id": "`+string(m.cluster.ID())+`/maintenanceConfigurations/w#",
 			"properties": {"maintenanceWindow": {"notAllowedDates": [{"start": "2000-01-01", "end": "2999-01-01"}]}}}`)
 		return func() { expectAbout(b, m.checkFreezes(time.Now(), time.Now()), finding.MaintenanceForbids, n) }
 	})
 	testenv.Growth(b, "node pools before and after a write", 20, func(b *testing.B, n int) func() {
+		b.Helper()
 		before, after := newGrowing(), newGrowing()
 		before.pools(n, "nodes", `"maxPods": 30`)
 		after.pools(n, "nodes", `"maxPods": 50`)
@@ -225,6 +228,7 @@ func BenchmarkGrowthGates(b *testing.B) {
 		}},
 	} {
 		testenv.Growth(b, tc.name, tc.usual, func(b *testing.B, n int) func() {
+			b.Helper()
 			g := newGrowing()
 			before, now := tc.lists(g, n)
 			m, client := &migration{cluster: g.Cluster, journal: &Journal{Entries: []Entry{{Action: ToCilium}}}}, clientsOf(b, now)
@@ -246,6 +250,7 @@ func BenchmarkGrowthGates(b *testing.B) {
 // BenchmarkGrowthRoles runs the checks of a move from a service principal, which ask Azure.
 func BenchmarkGrowthRoles(b *testing.B) {
 	testenv.Growth(b, "registries, role assignments and pods", 200, func(b *testing.B, n int) func() {
+		b.Helper()
 		g := newGrowing()
 		registry := string(g.ID().GroupID().Child("providers", string(aks.KindRegistry), "acr#"))
 		lists := map[string]string{
@@ -269,6 +274,7 @@ func BenchmarkGrowthRoles(b *testing.B) {
 
 func BenchmarkGrowthStoredFiles(b *testing.B) {
 	testenv.Growth(b, "workloads in a journal", 500, func(b *testing.B, n int) func() {
+		b.Helper()
 		c, file := newGrowing().Cluster, filepath.Join(b.TempDir(), "journal.json")
 		items := xslices.Map(numbered(n, "shop/web-#"), func(name string) health.Item { return health.Item{Kind: health.Deployment, Name: name} })
 		j := &Journal{Version: journalVersion, UID: c.UID(), EngineBefore: aks.Calico, Health: &health.Record{Items: items}, Entries: []Entry{{Action: ToOverlay, State: EntryDone}}}
@@ -280,6 +286,7 @@ func BenchmarkGrowthStoredFiles(b *testing.B) {
 		}
 	})
 	testenv.Growth(b, "clusters in a saved plan", 50, func(b *testing.B, n int) func() {
+		b.Helper()
 		clusters, file := testenv.Fleet(n, 1, 1), filepath.Join(b.TempDir(), "plan.json")
 		plan := NewSavedPlan(Gates{}, xslices.Map(clusters, func(c *aks.Cluster) Approval { return approve(c, NewPlan(c, Goal{To: Cilium}, nil)) })...)
 		return func() {

@@ -207,7 +207,7 @@ func LoadJournal(path string, c *aks.Cluster) (*Journal, error) {
 	case j.Version > journalVersion:
 		return nil, errNewerFormat(path, j.Version, journalVersion)
 	case err != nil || j.Version < 1 || j.EngineBefore == "":
-		return nil, fmt.Errorf("%s is not a journal: move it away, and say with --policy which engine to end with", path)
+		return nil, fmt.Errorf("%s is not a journal: move the file elsewhere, and choose the final policy engine with --policy", path)
 	}
 	if j.dropVoid(c); j.UID != c.UID() || len(j.Entries) == 0 {
 		return nil, nil

@@ -136,21 +136,21 @@ func (p *Plan) Settings() aks.Changes {
 
 // reason says what the user may not expect of a step: why the plan has it and how to do without it, or what comes with it.
 func (p *Plan) reason(c *aks.Cluster, s Step) string {
-	const refuses, none = "AKS refuses the move to overlay while %s is set, even with no policies.", " --policy none ends with no engine instead, and without this step."
+	const refuses, none = "AKS refuses the move to overlay while %s is set, even with no policies.", " To skip this step and end with no policy engine, pass --policy none."
 	chosen := p.goal.To == Cilium || p.goal.Engine != ""
 	switch {
 	case s.Action == ToIdentity && !c.HasIdentity():
-		return "The kubelet gets a new identity too, which cannot pull from any registry until it is given the roles."
+		return "The kubelet also gets a new identity, which cannot pull from any registry until you assign it the registry roles."
 	case s.Action == RemoveEngine && p.To.Mode != s.Before.Mode:
 		return fmt.Sprintf(refuses, s.Before.Engine.Title())
 	case s.Action == ToOverlay && p.goal.To == Cilium:
 		return "Cilium does not run on kubenet."
 	case s.Action == ToCilium && !chosen && s.Before.Engine != aks.NoEngine:
-		return fmt.Sprintf(refuses, s.Before.Engine.Title()) + " Cilium takes its place in one step, so that the cluster keeps an engine." + none
+		return fmt.Sprintf(refuses, s.Before.Engine.Title()) + " Cilium replaces it in one step, so that the cluster keeps a policy engine." + none
 	case s.Action == ToCilium && !chosen && c.DualStack():
 		return "The cluster had a policy engine, and a dual-stack overlay allows only Cilium." + none
 	case s.Action == InstallCalico && !chosen:
-		return "The cluster had a policy engine, so it ends with one." + none
+		return "The cluster had a policy engine before the migration, so it gets one again." + none
 	}
 	return ""
 }
@@ -263,17 +263,17 @@ func deadEnds(c *aks.Cluster, p *Plan) finding.List {
 	}
 	switch {
 	case p.From.Mode == "":
-		return stop(finding.DocumentIncomplete, "The document names no network plugin that akshift knows.")
+		return stop(finding.DocumentIncomplete, "The cluster's networkProfile has no networkPlugin that akshift recognises.")
 	case p.From.Mode == aks.OwnCNI:
-		return stop(finding.NoMigrationPath, "The cluster brings its own CNI.")
+		return stop(finding.NoMigrationPath, "The cluster uses a bring-your-own CNI plugin.")
 	case p.From.Mode == aks.PodSubnet && p.To.Mode == aks.Overlay:
-		return stop(finding.PodSubnet, "Pods take addresses from their own subnet in %s.", poolNames(c.Pools(), func(pool aks.Pool) bool { return pool.Ref("podSubnetID") != "" }))
+		return stop(finding.PodSubnet, "Pods get their addresses from a pod subnet in %s.", poolNames(c.Pools(), func(pool aks.Pool) bool { return pool.Ref("podSubnetID") != "" }))
 	case p.From.Engine == aks.Cilium && p.To.Engine != aks.Cilium:
 		return stop(finding.NoMigrationPath, "The cluster runs Cilium, and AKS documents no way back from it.")
 	case p.From.Mode == aks.Overlay && p.goal.PodCIDR.IsValid() && p.goal.PodCIDR.String() != p.From.PodCIDR:
-		return stop(finding.NoMigrationPath, "The overlay has the pod range %s. A migration sets the range only as it moves to overlay.", p.From.PodCIDR)
+		return stop(finding.NoMigrationPath, "The cluster is already on overlay, with the pod range %s. --pod-cidr applies only to the move to overlay.", p.From.PodCIDR)
 	case p.To.Mode != aks.Overlay && p.goal.PodCIDR.IsValid():
-		return stop(finding.NoMigrationPath, "--pod-cidr is for an overlay, and this cluster reaches Cilium without one. For both, pass --to overlay --policy cilium.")
+		return stop(finding.NoMigrationPath, "--pod-cidr applies only to an overlay, and this cluster can move to Cilium without one. To get both overlay and Cilium, pass --to overlay --policy cilium.")
 	}
 	return nil
 }
@@ -293,9 +293,9 @@ func OneWrite(from, to aks.Network) (aks.Impact, string) {
 	}
 	switch actions := route(from, to); {
 	case len(actions) > 1:
-		return aks.Rejected, fmt.Sprintf("AKS refuses this in one update. It takes %d, as the mode changes only by itself and with no policy engine but Cilium.", len(actions))
+		return aks.Rejected, fmt.Sprintf("AKS refuses this in one update. It takes %d updates, because the network mode must change in an update of its own, while no policy engine other than Cilium is installed.", len(actions))
 	case actions[0] == ToOverlay || actions[0] == ToCilium:
-		return aks.Irreversible, "Every pool is reimaged at once, with none of the checks that this needs, and there is no way back."
+		return aks.Irreversible, "Every node pool is reimaged at once, without the preflight checks of `akshift migrate`, and there is no way back."
 	}
-	return aks.Reimages, "Every pool is reimaged at once."
+	return aks.Reimages, "Every node pool is reimaged at once."
 }

@@ -93,7 +93,7 @@ func (i *inspection) skip(check, missing, remedy string) {
 
 const (
 	readFromAzure = "Read the cluster from Azure, or from a file made by `akshift snapshot --inside`."
-	olderSnapshot = "The snapshot is from a release that read less from Kubernetes."
+	olderSnapshot = "The snapshot was taken by an earlier akshift release, which read less from Kubernetes."
 )
 
 // knows reports whether a part was read from Azure, and skips the check if not.
@@ -107,9 +107,9 @@ func (i *inspection) knows(part aks.Part, check string) bool {
 func (i *inspection) lacks(part aks.Part, what, check string) {
 	if failed := i.Failures(part); len(failed) > 0 {
 		u := failed[0]
-		i.skip(check, fmt.Sprintf("Reading %s failed: %s.", what, u.Reason), fmt.Sprintf("The read needs %s on %s.", u.Permission, u.Scope))
+		i.skip(check, fmt.Sprintf("Reading %s failed: %s.", what, u.Reason), fmt.Sprintf("akshift needs the permission %s on %s.", u.Permission, u.Scope))
 	} else {
-		i.skip(check, "The input lacks some of what Azure knows.", readFromAzure)
+		i.skip(check, "The input does not include some of the cluster's related Azure resources.", readFromAzure)
 	}
 }
 
@@ -150,14 +150,14 @@ func (i *inspection) ownNetwork() bool {
 // inside returns what Kubernetes said. If that leaves out the topic, it skips the check.
 func (i *inspection) inside(topic aks.Topic, check string) aks.Inside {
 	if i.Inside == nil {
-		i.skip(check, "The inside of the cluster was not read.", "Read the cluster from Azure, pass --context, or use a file made by `akshift snapshot --inside`.")
+		i.skip(check, "The cluster's Kubernetes objects were not read.", "Read the cluster from Azure, pass --context, or use a file made by `akshift snapshot --inside`.")
 		return aks.Inside{}
 	}
 	if slices.Contains(i.Inside.Unasked, topic) {
 		i.skip(check, olderSnapshot, readFromAzure)
 	}
 	if reason := i.Inside.Unread[topic]; reason != "" {
-		i.skip(check, "Reading from Kubernetes failed: "+reason+".", "Run where the API server can be reached, with a --context that may list these objects in all namespaces.")
+		i.skip(check, "Reading from Kubernetes failed: "+reason+".", "Run akshift where the API server can be reached, with a --context that is allowed to list these objects in all namespaces.")
 	}
 	return *i.Inside
 }
@@ -173,9 +173,9 @@ func poolNames(pools []aks.Pool, match func(aks.Pool) bool) string {
 	case 0:
 		return ""
 	case 1:
-		return "pool " + names[0]
+		return "node pool " + names[0]
 	}
-	return "pools " + some(names)
+	return "node pools " + some(names)
 }
 
 // some lists the first few names.

@@ -94,7 +94,7 @@ func (m *migration) askEditor(ctx context.Context, stops []editor.Stop) *ProofAh
 	}
 	plans, found, err := m.editor.ProveAhead(ctx, stops)
 	if err != nil {
-		found.Add(finding.New(finding.NotChecked, m.code.Address, "The edit could not be proved: %v.", err))
+		found.Add(finding.New(finding.NotChecked, m.code.Address, "The edit could not be tested: %v.", err))
 	}
 	return &ProofAhead{plans, found}
 }

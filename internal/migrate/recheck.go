@@ -56,7 +56,7 @@ func (m *migration) awaitOthers(ctx context.Context) error {
 		return err
 	case err != nil:
 		m.azureState = broken
-		return m.Check(finding.List{m.about(finding.ClusterFailed, "An operation that is not akshift's has failed: %v.", err)}, nil)
+		return m.Check(finding.List{m.about(finding.ClusterFailed, "An operation that akshift did not start has failed: %v.", err)}, nil)
 	}
 	m.azureState = atRest
 	return errMoved
@@ -85,7 +85,7 @@ func (m *migration) recheck(ctx context.Context) (next Step, found finding.List,
 	case difference == "":
 		next = plan.Steps[0]
 	case len(plan.Steps) > 0 || !m.Overrides.Apply(found).Has(finding.Blocker):
-		found.Add(m.about(finding.PlanDiffers, "%s", difference).Fix("Find out who changed the cluster. The same command plans again from where it is."))
+		found.Add(m.about(finding.PlanDiffers, "%s", difference).Fix("Find out who changed the cluster. The same command makes a new plan from the cluster's current state."))
 	}
 	return next, found, nil
 }
@@ -121,13 +121,13 @@ func changedHands(was, now *aks.Cluster) finding.List {
 	newOwners := xslices.Filter(now.Managers(), func(tool aks.Tool) bool { return !slices.Contains(was.Managers(), tool) })
 	switch {
 	case now.UID() != was.UID():
-		return stop("It was recreated under the same name: its resourceUID was %s, and is %s.", was.UID(), now.UID())
+		return stop("The cluster was recreated under the same name: its resourceUID was %s, and is %s.", was.UID(), now.UID())
 	case now.Stopped() && !was.Stopped():
-		return append(stop("It has been stopped."), stoppedCluster(now))
+		return append(stop("The cluster has been stopped."), stoppedCluster(now))
 	case now.CAPZOwner() != "" && now.CAPZOwner() != was.CAPZOwner():
-		return append(stop("It has a new owner tag."), ownedByCAPZ(now))
+		return append(stop("The cluster has a new Cluster API owner tag."), ownedByCAPZ(now))
 	case len(newOwners) > 0:
-		return stop("It has a new tag that says that %s manages it.", xslices.Join(newOwners, " and "))
+		return stop("The cluster has a new tag that says that %s manages it.", xslices.Join(newOwners, " and "))
 	}
 	return nil
 }

@@ -272,7 +272,7 @@ func TestAStepThatAzureIgnoredIsNoPointOfNoReturn(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, nil)
 	w.azure.Behave(twin.Behaviour{Outcome: func(_ aks.ID, n int) twin.Outcome { return map[int]twin.Outcome{2: twin.Ignore}[n] }})
-	if back := w.run(2, finding.ChangeIgnored).Stop.GoBack; !strings.Contains(back, "puts Calico back") || strings.Contains(back, "no way back") {
+	if back := w.run(2, finding.ChangeIgnored).Stop.GoBack; !strings.Contains(back, "reinstalls Calico") || strings.Contains(back, "no way back") {
 		t.Errorf("it says: %s", back)
 	}
 }

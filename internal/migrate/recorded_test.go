@@ -21,28 +21,28 @@ type roundTripper func(*http.Request) (*http.Response, error)
 func (f roundTripper) RoundTrip(req *http.Request) (*http.Response, error) { return f(req) }
 
 // connect logs in to a twin. Requests for resources go through intercept.
-func connect(t testing.TB, server *twin.Server, intercept roundTripper) *azure.Client {
-	t.Helper()
+func connect(tb testing.TB, server *twin.Server, intercept roundTripper) *azure.Client {
+	tb.Helper()
 	transport := roundTripper(func(req *http.Request) (*http.Response, error) {
 		if strings.HasPrefix(req.URL.Path, "/subscriptions/") {
 			return intercept(req)
 		}
 		return server.Client().Transport.RoundTrip(req)
 	})
-	client, err := azure.New(t.Context(), azure.Config{Getenv: server.Getenv, HTTPClient: &http.Client{Transport: transport}})
+	client, err := azure.New(tb.Context(), azure.Config{Getenv: server.Getenv, HTTPClient: &http.Client{Transport: transport}})
 	if err != nil {
-		t.Fatal(err)
+		tb.Fatal(err)
 	}
 	return client
 }
 
-func serve(t testing.TB) *twin.Server {
-	t.Helper()
+func serve(tb testing.TB) *twin.Server {
+	tb.Helper()
 	server, err := twin.Start()
 	if err != nil {
-		t.Fatal(err)
+		tb.Fatal(err)
 	}
-	t.Cleanup(server.Close)
+	tb.Cleanup(server.Close)
 	return server
 }
 

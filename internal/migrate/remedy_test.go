@@ -43,31 +43,31 @@ func TestWhatFindingsSay(t *testing.T) {
 	}{
 		"a table with a route to a firewall":     {shared, finding.RouteTableShared, "for 0.0.0.0/0 to 10.0.0.4", detach},
 		"one whose name starts as a node's does": {all(onlyPods, related(table, "routes", `[{"name": "aks-egress-1", "properties": {"addressPrefix": "0.0.0.0/0", "nextHopIpAddress": "10.0.0.4"}}]`)), finding.RouteTableShared, "aks-egress-1", detach},
-		"the loss of pod routes":                 {shared, finding.RouteTableShared, "snet-private-endpoints uses it too, and loses its routes to pods", detach},
-		"a table that serves a gateway":          {all(onlyPods, gateway), finding.RouteTableShared, "application gateway's way to pods", detach},
-		"a table that serves the add-on":         {all(onlyPods, agic("10.20.4.0/24", gatewayRole)), finding.RouteTableShared, "application gateway's way to pods", detach},
-		"a table that blocks BGP":                {all(onlyPods, related(table, "disableBgpRoutePropagation", "true")), finding.RouteTableShared, "routes from gateways", detach},
+		"the loss of pod routes":                 {shared, finding.RouteTableShared, "snet-private-endpoints also uses this route table, and loses its routes to pods", detach},
+		"a table that serves a gateway":          {all(onlyPods, gateway), finding.RouteTableShared, "application gateway's routes to pods", detach},
+		"a table that serves the add-on":         {all(onlyPods, agic("10.20.4.0/24", gatewayRole)), finding.RouteTableShared, "application gateway's routes to pods", detach},
+		"a table that blocks BGP":                {all(onlyPods, related(table, "disableBgpRoutePropagation", "true")), finding.RouteTableShared, "disables gateway route propagation", detach},
 		"a table of two clusters":                {all(onlyPods, otherNodes), finding.RouteTableShared, "another cluster", detach},
-		"a table that was not read":              {all(shared, without(table)), finding.RouteTableShared, "a table of its own", detach},
+		"a table that was not read":              {all(shared, without(table)), finding.RouteTableShared, "its own route table", detach},
 		"a table with only pod routes":           {onlyPods, finding.RouteTableShared, "snet-private-endpoints " + detach, "also lose"},
 
 		"a closed series": {all(machines("Standard_D64s_v3"), quota("standardDSv3Family")), finding.QuotaShort, "no more quota", "Ask for"},
 		"another":         {all(machines("Standard_F64s_v2"), quota("standardFSv2Family")), finding.QuotaShort, "no more quota", "Ask for"},
-		"an open series":  {all(machines("Standard_D64s_v4"), quota("standardDSv4Family")), finding.QuotaShort, "Ask for more", "no more quota"},
+		"an open series":  {all(machines("Standard_D64s_v4"), quota("standardDSv4Family")), finding.QuotaShort, "Request more quota", "no more quota"},
 
 		"managed addresses": {balancer(1400), finding.OutboundPortsShort, "--load-balancer-managed-outbound-ip-count 2`", "outbound-ips"},
-		"own addresses":     {all(balancer(1400), ownAddress), finding.OutboundPortsShort, "to have 2", "`"},
+		"own addresses":     {all(balancer(1400), ownAddress), finding.OutboundPortsShort, "IP addresses to 2", "`"},
 		"missing nodes":     {nodes("system", 2, true), finding.NodeCountDiffers, "missing", "`"},
 
 		"a context":  {withContext, finding.MasqConfig, "`kubectl --context shop delete configmap -n kube-system ip-masq-agent`", "invoke"},
 		"no context": {tightBudget, finding.BudgetBlocksDrain, "-n payments-prod --command 'kubectl describe pdb -n shop db'`", "edit"},
 
-		"typha on overlay":      {from(aks.Overlay, aks.Calico), finding.CalicoChanges, "--to overlay --policy none", "for good"},
+		"typha on overlay":      {from(aks.Overlay, aks.Calico), finding.CalicoChanges, "--to overlay --policy none", "permanently"},
 		"typha on a pod subnet": {from(aks.PodSubnet, aks.Calico), finding.CalicoChanges, "calico-typha", "--to overlay"},
 		"dual stack":            {with(dualStack), finding.DualStackGap, "IPv6 traffic fails until the last node is reimaged", "`"},
 		"ambient":               {all(agent(aks.Ztunnel), isolated), finding.CiliumAmbient, "from 169.254.7.127", "`"},
 		"a DNS cache":           {agent(aks.NodeLocalDNS), finding.CiliumNodeLocalDNS, "CiliumLocalRedirectPolicy", "`"},
-		"a DNS server":          {dnsServer("10.244.9.4"), finding.PodCIDROverlap, "It holds 10.244.9.4, the DNS server of vnet-payments-prod", "overlaps the"},
+		"a DNS server":          {dnsServer("10.244.9.4"), finding.PodCIDROverlap, "The pod range contains 10.244.9.4, the DNS server of vnet-payments-prod", "overlaps the"},
 	} {
 		f := xslices.First(findingsOf(t, tc.change), func(f finding.Finding) bool { return f.Code == tc.code })
 		if said := f.Message + " " + f.Remedy; !strings.Contains(said, tc.has) || strings.Contains(said, tc.lacks) {

@@ -238,7 +238,7 @@ func (m *migration) plan(ctx context.Context) (err error) {
 	m.Note(xslices.Unique(found)...)
 	m.Arrived = m.Idle() && m.From == m.To && m.Findings.Verdict() == finding.Safe
 	if m.Idle() && m.Resumed && !m.Paused && !m.Apply {
-		m.Note(m.about(finding.StepsRemain, "The last step has not passed its gates.").Fix("Run the same command with --apply, which tries them."))
+		m.Note(m.about(finding.StepsRemain, "The last step has not passed its health gates.").Fix("Run the same command with --apply, which runs the health gates again."))
 	}
 	return ctx.Err()
 }

@@ -213,7 +213,7 @@ func sideEffects(step Step, before, after *aks.Cluster) finding.List {
 			own := aks.InNetwork(d.Path) || slices.ContainsFunc(step.Settings, func(s aks.Change) bool { return d.Path.HasPrefix(s.Path) })
 			own = own || step.Action == ToIdentity && strings.HasPrefix(d.Property(), "servicePrincipalProfile")
 			if !d.From.IsZero() && !scaled && !own {
-				found.Add(finding.New(finding.OtherSettingMoved, old.Name(), "%s was %s, and is %s.", d.Property(), d.From, d.To))
+				found.Add(finding.New(finding.OtherSettingMoved, old.Name(), "%s changed from %s to %s.", d.Property(), d.From, d.To))
 			}
 		}
 	}

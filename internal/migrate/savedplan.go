@@ -90,7 +90,7 @@ func LoadSavedPlan(path string) (*SavedPlan, error) {
 
 func (p *SavedPlan) validate() error {
 	if p.Version < 1 || len(p.Clusters) == 0 {
-		return errors.New("it lacks the key akshiftPlan, or any cluster")
+		return errors.New("it has no key akshiftPlan, or lists no cluster")
 	}
 	for _, a := range p.Clusters {
 		pods, _ := netip.ParsePrefix(a.PodCIDR)

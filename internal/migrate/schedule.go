@@ -19,9 +19,9 @@ type Estimate struct {
 }
 
 // EstimateBasis says where an [Estimate] comes from.
-const EstimateBasis = "A step is put at 3 to 8 minutes, plus 2 to 6 minutes and the node soak time for each batch of surge nodes in the slowest pool, plus --soak. " +
-	"That covers the six steps that Azure CLI tests have recorded, which took 9 to 23 minutes on 1 to 3 nodes with no workloads. " +
-	"Pods that are slow to leave add up to the drain timeout for each batch, and pods that are slow to return up to 15 minutes for each step."
+const EstimateBasis = "Each step is estimated at 3 to 8 minutes, plus 2 to 6 minutes and the node soak time for each batch of surge nodes in the slowest node pool, plus --soak. " +
+	"This range covers the six steps recorded in the Azure CLI's tests, which took 9 to 23 minutes on 1 to 3 nodes with no workloads. " +
+	"Pods that are slow to evict can add the drain timeout for each batch, and pods that are slow to become ready can add 15 minutes for each step."
 
 func (e Estimate) String() string { return fmt.Sprintf("%d to %d minutes", e.Least, e.Most) }
 
@@ -123,7 +123,7 @@ func (m *migration) checkFreezes(start, end time.Time) (found finding.List) {
 	for _, config := range m.cluster.All(aks.KindMaintenance) {
 		for _, p := range freezes(config) {
 			if p.overlaps(start, end) || p.overlaps(m.Limits.NotAfter, m.Limits.NotAfter) {
-				found.Add(finding.New(finding.MaintenanceForbids, config.Name(), "It allows no maintenance from %s.", p.text))
+				found.Add(finding.New(finding.MaintenanceForbids, config.Name(), "This maintenance configuration does not allow maintenance from %s.", p.text))
 			}
 		}
 	}

@@ -70,9 +70,9 @@ func (m *migration) describeState() string {
 	case m.cluster.Stopped():
 		state = fmt.Sprintf("%s is stopped, on %s.", name, m.displayed)
 	case m.azureState == working:
-		state = fmt.Sprintf("Azure is still working on %s. It displays %s, which not every node may run yet.", name, m.displayed)
+		state = fmt.Sprintf("Azure is still working on %s. Azure reports %s, but some nodes may not run that network yet.", name, m.displayed)
 	case m.azureState == broken:
-		state = fmt.Sprintf("The last operation on %s failed. It displays %s, which not every node may run.", name, m.displayed)
+		state = fmt.Sprintf("The last operation on %s failed. Azure reports %s, but some nodes may not run that network.", name, m.displayed)
 	default:
 		state = fmt.Sprintf("%s is on %s.", name, m.displayed)
 	}
@@ -82,7 +82,7 @@ func (m *migration) describeState() string {
 	// A step that Azure has taken up is no longer ahead, however it ends.
 	ahead := xslices.Filter(m.remaining, func(s Step) bool { return s.Before == s.After || s.After != m.displayed })
 	if len(ahead) > 0 {
-		state += " Steps to come: " + strings.Join(xslices.Map(ahead, func(s Step) string { return s.Title }), ", ") + "."
+		state += " Remaining steps: " + strings.Join(xslices.Map(ahead, func(s Step) string { return s.Title }), ", ") + "."
 	}
 	return state
 }
@@ -93,7 +93,7 @@ func (m *migration) describePolicy() (enforced bool, _ string) {
 	case engine == aks.NoEngine && (m.engineBefore == aks.NoEngine || m.recreated()):
 		return false, "Network policy is not enforced, as the cluster has no policy engine."
 	case engine == aks.NoEngine:
-		return false, "Network policy is not enforced: " + m.engineBefore.Title() + " is removed, and every pod can reach every other."
+		return false, "Network policy is not enforced: " + m.engineBefore.Title() + " is removed, and every pod can reach every other pod."
 	case m.azureState != atRest && m.journal.installing():
 		return false, "Network policy is not enforced until " + engine.Title() + " runs on every node."
 	case m.Findings.Contains(finding.EngineNotRunning):
@@ -107,13 +107,13 @@ func (m *migration) describePolicy() (enforced bool, _ string) {
 func (m *migration) wayOn() string {
 	switch unchecked := m.Findings.Codes(finding.Unchecked); {
 	case m.azureState == broken && !m.Goal.Reconcile:
-		return "Remove the cause, then run the same command with --reconcile."
+		return "Fix the cause, then run the same command with --reconcile."
 	case slices.Contains(m.Findings.Codes(finding.Blocker), finding.PlanDiffers) && m.Approved != nil:
-		return "Make a new plan, have it approved, and run that."
+		return "Make a new plan, have it approved, and run the new plan."
 	case m.Findings.Has(finding.Blocker):
 		return "Clear the blockers, then run the same command."
 	case slices.Contains(unchecked, finding.NotChecked):
-		return "Let the checks run, or pass --allow-unchecked, and run the same command."
+		return "Provide what the checks could not read, or pass --allow-unchecked, and run the same command."
 	case m.azureState == working:
 		return "Run the same command: it waits for Azure, and sends no step twice."
 	case m.Limits.passed(m.Ended):
@@ -144,7 +144,7 @@ func (m *migration) stands(action Action) bool {
 }
 
 func (m *migration) wayToOldEngine() []string {
-	back := fmt.Sprintf("`%s --network-policy %s` puts %s back.", az(m.cluster, "aks update"), m.engineBefore, m.engineBefore.Title())
+	back := fmt.Sprintf("`%s --network-policy %s` reinstalls %s.", az(m.cluster, "aks update"), m.engineBefore, m.engineBefore.Title())
 	if m.azureState != atRest {
 		back = "Once the operation has succeeded, " + back
 	}
@@ -154,9 +154,9 @@ func (m *migration) wayToOldEngine() []string {
 	}
 	switch {
 	case m.Code != nil:
-		sentences = append(sentences, "Take the edit of the Terraform code back too.")
+		sentences = append(sentences, "Also revert the edit of the Terraform code.")
 	case m.Manifests != nil:
-		sentences = append(sentences, "Take the edit of the manifests' network back before you lift skip.")
+		sentences = append(sentences, "Revert the network edit in the manifests before you remove the reconcile policy skip.")
 	}
 	return sentences
 }

@@ -76,6 +76,7 @@ func BenchmarkGrowthSecurityRules(b *testing.B) {
 		}},
 	} {
 		testenv.Growth(b, tc.name, tc.usual, func(b *testing.B, n int) func() {
+			b.Helper()
 			rules, want := tc.rules(rand.New(rand.NewPCG(1, 2)), n)
 			for i, rule := range rules {
 				rules[i] = fmt.Sprintf(`{"name": "r%d", "properties": {"priority": %[1]d, %s}}`, firstPriority+i, rule)

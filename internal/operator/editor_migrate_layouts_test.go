@@ -99,7 +99,7 @@ func TestAnEditByHandWaitsForTheSecondCommit(t *testing.T) {
 `)
 	r.replace("resource-group.yaml", "  annotations:", "  labels: {plugin: kubenet}\n  annotations:")
 	r.onSkip()
-	says(t, r.reaches(migrate.StageNetwork, 3), "manifests-manual-edit", "Commit 2 of 3 is yours to make", `networkPlugin must become "azure"`)
+	says(t, r.reaches(migrate.StageNetwork, 3), "manifests-manual-edit", "Commit 2 of 3 must be made and pushed by hand", `networkPlugin must become "azure"`)
 	r.replace("resource-group.yaml", "plugin: kubenet", "plugin: azure")
 	r.finish(3)
 }

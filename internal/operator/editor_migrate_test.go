@@ -107,7 +107,7 @@ func TestTheManifestsFollowEachStep(t *testing.T) {
 	r := newRepository(t, "aso", nil)
 	r.onSkip()
 	r.opts.Limits.Steps = 1
-	says(t, r.reaches(migrate.StageMigrate, 1), "Keep the objects on skip")
+	says(t, r.reaches(migrate.StageMigrate, 1), "Keep the reconcile policy skip. While it is set")
 	if got := r.read("cluster.yaml"); strings.Contains(got, "calico") || !strings.Contains(got, "networkPlugin: kubenet") {
 		t.Errorf("after the first step, the cluster's file is:\n%s", got)
 	}
@@ -165,7 +165,7 @@ func TestSkipIsNotLiftedWhileThatWouldDoHarm(t *testing.T) {
 	r.opts.Apply, r.opts.Write = false, true
 	before := r.read("cluster.yaml")
 	result := r.run()
-	if says(t, result, "Do not lift skip yet"); !result.Findings.Has(finding.Blocker) || result.Manifests.Commit != nil || r.read("cluster.yaml") != before {
+	if says(t, result, "Keep the reconcile policy skip for now. Resolve"); !result.Findings.Has(finding.Blocker) || result.Manifests.Commit != nil || r.read("cluster.yaml") != before {
 		t.Fatalf("it offers %+v with %v", result.Manifests.Commit, result.Findings)
 	}
 	r.replace("pools.yaml", "Standard_D8s_v5", "Standard_D4s_v5")

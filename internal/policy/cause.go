@@ -47,57 +47,57 @@ type explanation struct {
 var explanations = map[Cause]explanation{
 	IPBlock: {
 		why:    "Under Cilium an ipBlock never matches a pod or a node",
-		remedy: "Select the pods that it is meant for by their labels. Nodes need the entities host and remote-node in a CiliumNetworkPolicy.",
+		remedy: "Select the intended pods by label. Nodes need the entities host and remote-node in a CiliumNetworkPolicy.",
 		code:   finding.CiliumIPBlock,
 	},
 	PodRange: {
-		why:      "Pods get addresses in another range, which an ipBlock treats differently",
+		why:      "Pods get addresses in a new range, so an ipBlock matches different pods",
 		remedy:   "Select those pods by their labels.",
-		ifOpened: "Keep the new pod range out of the block with except, or choose another with --pod-cidr.",
+		ifOpened: "Exclude the new pod range from the ipBlock with except, or choose another range with --pod-cidr.",
 		code:     finding.PolicyPodRange,
 	},
 	OwnNode: {
-		why:    "Azure NPM always lets a pod reach its own node, and other engines apply egress policy to that",
+		why:    "Azure NPM always lets a pod reach its own node, but other policy engines apply egress policy to that traffic",
 		remedy: "Allow the nodes: under Cilium with the entity host, and under Calico with an ipBlock.",
 		code:   finding.CiliumImplicitAllows,
 	},
 	LoadBalancer: {
-		why:      "Engines differ in how ingress policy applies to a Service with externalTrafficPolicy: Cluster",
+		why:      "Policy engines differ in how ingress policy applies to a Service with externalTrafficPolicy: Cluster",
 		remedy:   "Allow the target port from any source, or set externalTrafficPolicy: Local and allow the clients' ranges.",
-		ifOpened: "If those clients are meant to get in, accept this. If not, keep them out with loadBalancerSourceRanges.",
+		ifOpened: "If these clients should have access, accept this finding. If not, restrict them with loadBalancerSourceRanges.",
 		guess:    "whether Calico and Cilium see a node or the client as the source of a load balancer's traffic",
 		code:     finding.CiliumImplicitAllows,
 	},
 	NamedPort: {
-		why:    "Cilium gives a port's name one number in a pod, and for egress one in the whole cluster. It skips a name that has several there",
+		why:    "Cilium resolves a named port to one number per pod, and in egress rules to one number for the whole cluster. It ignores an egress port name that pods map to different numbers",
 		remedy: "Replace the port's name with its number.",
 		code:   finding.CiliumPorts,
 	},
 	EndPort: {
-		why:    "Before Kubernetes " + portRangesSince + " AKS has a Cilium that ignores endPort",
+		why:    "Before Kubernetes " + portRangesSince + " AKS runs a Cilium version that ignores endPort",
 		remedy: "Upgrade Kubernetes first, or list the ports.",
 		code:   finding.CiliumPorts,
 	},
 	SCTP: {
-		why:    "Cilium carries no SCTP unless that is turned on",
+		why:    "Cilium drops SCTP traffic unless SCTP support is enabled",
 		remedy: "Stay with Calico, or move that traffic to another protocol.",
-		guess:  "whether AKS has SCTP off, as Microsoft's test settings do",
+		guess:  "whether AKS has SCTP disabled, as Microsoft's test settings do",
 		code:   finding.CiliumPorts,
 	},
 	IdentityLabel: {
-		why:    "Cilium does not see some labels of pods",
+		why:    "Cilium ignores some pod labels",
 		remedy: "Select by another label.",
-		guess:  "whether AKS keeps Cilium's default list of such labels",
+		guess:  "whether AKS keeps Cilium's default list of ignored labels",
 		code:   finding.CiliumSelectors,
 	},
 	NamespaceSelector: {
-		why:    "Under Cilium a namespaceSelector with only NotIn or DoesNotExist also matches nodes and outside addresses",
-		remedy: "Add the expression {key: kubernetes.io/metadata.name, operator: Exists} to it.",
+		why:    "Under Cilium a namespaceSelector with only NotIn or DoesNotExist also matches nodes and external addresses",
+		remedy: "Add the expression {key: kubernetes.io/metadata.name, operator: Exists} to the namespaceSelector.",
 		guess:  "whether AKS keeps Cilium 1.18's default of not tying selectors to the local cluster",
 		code:   finding.CiliumSelectors,
 	},
 	PolicyTypes: {
-		why:    "Cilium applies the rules of a direction that policyTypes leaves out",
+		why:    "Cilium applies the rules of a direction that policyTypes does not list",
 		remedy: "Delete those rules, which do nothing today, or add their direction to policyTypes.",
 		code:   finding.CiliumSelectors,
 	},
@@ -107,15 +107,15 @@ var explanations = map[Cause]explanation{
 	},
 	CiliumKind: {
 		why:    "Only Cilium enforces this kind",
-		remedy: "See that it says what is meant.",
+		remedy: "Check that the policy allows what you intend.",
 	},
 	Enforcement: {
-		why:      "Nothing enforces it on one side of the migration",
-		remedy:   "Nothing enforces it today, so see that it says what is meant. To compare with an engine that the cluster had, pass --from.",
+		why:      "No policy engine enforces this policy either before or after the migration",
+		remedy:   "The policy is not enforced today, so check that it allows what you intend. To compare with a policy engine that the cluster had earlier, pass --from.",
 		ifOpened: "End with a policy engine, by passing --policy calico or --policy cilium.",
 	},
 	TheFix: {
-		why:    "It is a part of a fix that is not whole, or was made for other policies",
+		why:    "This policy belongs to a generated fix that is incomplete, or was generated for different policies",
 		remedy: "Write the fix again, with --dir and --force.",
 	},
 }
@@ -133,9 +133,9 @@ func (r reason) explain(partly bool, rest network.Set) (why, remedy string) {
 		tests := slices.Concat(slices.Concat(r.rule.subject...), slices.Concat(r.rule.pods...))
 		why += ", such as " + xslices.First(tests, func(r requirement) bool { return r.hidden() }).key
 	case partly && r.change == Cut && network.IPv6.Covers(rest):
-		remedy = "If IPv6 is meant too, add a block for it, such as ::/0, and the fix can keep these flows."
+		remedy = "If the rule should also cover IPv6, add an ipBlock such as ::/0. The fix can then keep these flows."
 	case partly && r.change == Cut:
-		remedy = "If those addresses are no pod's or node's, as with a private endpoint or an internal load balancer, accept this. " + remedy
+		remedy = "If no pod or node has those addresses, as with a private endpoint or an internal load balancer, accept this finding. " + remedy
 	}
 	return why, remedy
 }

@@ -19,21 +19,21 @@ func (a *analysis) caveats() (found finding.List) {
 	slices.SortFunc(doubts, func(a, b *difference) int { return byRule(a.rule, b.rule) })
 	for _, d := range doubts {
 		if d.unknownPort {
-			found.Add(d.rule.policy.finding(finding.NotChecked, d.rule.field, "Whether the clients of %s get in depends on the number of a named port, and the input has no workload behind it.",
-				d.service).Fix("Give the workload's manifest too. Or compare the cluster itself, by giving no PATH."))
+			found.Add(d.rule.policy.finding(finding.NotChecked, d.rule.field, "Whether the clients of %s are allowed depends on the number of a named port, and the input has no workload behind that Service.",
+				d.service).Fix("Give the workload's manifest too. Or compare the live cluster's policies, by omitting PATH."))
 			continue
 		}
 		field := d.rule.blockField
 		if field == nil {
 			field = d.rule.field
 		}
-		found.Add(d.rule.policy.finding(finding.NotChecked, field, "Flows change if pods or nodes have addresses in %s, and the input does not say where they have them.",
+		found.Add(d.rule.policy.finding(finding.NotChecked, field, "Flows change if pods or nodes have addresses in %s, and the input does not include their address ranges.",
 			ui.Shorten(d.addresses.String(), 80)).Fix("Read the cluster from Azure, or from a file made by `akshift snapshot`."))
 	}
 	for _, flows := range byPolicy(a.namer().flows(a.undeclared)) {
 		_, to, ports := flows[0].Ends()
-		found.Add(finding.New(finding.CiliumPorts, flows[0].Policy, "Cilium allows a named port's number to all the pods that the rule selects, also where none has that name: %s on %s.",
-			to, ports).At(flows[0].File, flows[0].Line).Fix("If that is too much, select only the pods that have the port."))
+		found.Add(finding.New(finding.CiliumPorts, flows[0].Policy, "Cilium allows the number of a named port on all pods that the rule selects, including pods that do not declare that name: %s on %s.",
+			to, ports).At(flows[0].File, flows[0].Line).Fix("If that allows too much, select only the pods that declare the port."))
 	}
 	if a.engines[after] == aks.Cilium {
 		found.Add(slices.Concat(xslices.FlatMap(a.policies, a.unknownNames), xslices.FlatMap(a.policies, a.onHostNetwork))...)
@@ -52,8 +52,8 @@ func (a *analysis) unknownNames(p *policy) (found finding.List) {
 			return !slices.ContainsFunc(peers, func(i uint) bool { return a.endpoints[i].ports[n] != 0 })
 		})
 		if len(unknown) > 0 {
-			found.Add(p.finding(finding.NotChecked, r.field, "Cilium skips the port %s if pods give that name several numbers, and no destination in the input has it.", unknown[0].name).
-				Fix("Replace the name with its number. Or compare the cluster itself, by giving no PATH."))
+			found.Add(p.finding(finding.NotChecked, r.field, "Cilium ignores the named port %s if pods map that name to different numbers. No destination in the input declares the port, so akshift cannot tell.", unknown[0].name).
+				Fix("Replace the name with its number. Or compare the live cluster's policies, by omitting PATH."))
 		}
 	}
 	return found
@@ -67,7 +67,7 @@ func (a *analysis) onHostNetwork(p *policy) finding.List {
 		return nil
 	}
 	names := xslices.Unique(xslices.Map(selected, func(e *endpoint) string { return e.name }))
-	return finding.List{p.finding(finding.PolicyHostNetwork, specField, "Cilium will not apply it to %s, on the host's network. That it does not apply today either is a guess.",
+	return finding.List{p.finding(finding.PolicyHostNetwork, specField, "Cilium will not apply this policy to %s, on the host network. akshift assumes, but has not confirmed, that the policy does not apply there today either.",
 		ui.Some(names, namesShown, " and %d more"))}
 }
 
@@ -91,12 +91,12 @@ func (a *analysis) assumptions() (all []string) {
 		holds bool
 		text  string
 	}{
-		{len(named) > 0, "No pod outside the input has another number for these port names, or Cilium would skip them in egress rules: " + some(xslices.Unique(named)) + "."},
-		{len(unnamed) > 0, "What names no namespace is in one and the same, which is shown as default. --namespace names it."},
-		{len(tied) > 0, "At order 1000, Calico tries its own policies and standard ones by name. Its releases differ in that."},
+		{len(named) > 0, "No pod outside the input maps these port names to a different number. Otherwise Cilium would ignore them in egress rules: " + some(xslices.Unique(named)) + "."},
+		{len(unnamed) > 0, "All objects without a namespace are in the same namespace, which is shown as default. Pass --namespace to name it."},
+		{len(tied) > 0, "At order 1000, Calico evaluates its own policies and standard NetworkPolicies in order of name. Calico releases differ in this."},
 		{
 			a.engines[before] != aks.Cilium && slices.ContainsFunc(a.policies, func(p *policy) bool { return p.dialect == aks.Cilium }),
-			"The policies of Cilium's kinds are applied. They can be only once Cilium runs, and until then their flows differ.",
+			"The policies of Cilium's kinds are applied. You can apply them only once Cilium runs, and until then their flows differ.",
 		},
 	} {
 		if assumption.holds {

@@ -31,7 +31,7 @@ func (m Migration) Check(stored *aks.Inventory, command string) (finding.List, e
 		if about.code != "" {
 			policies := xslices.Unique(xslices.Map(flows, func(f Flow) string { return f.Policy }))
 			from, to, ports := flows[0].Ends()
-			found.Add(finding.New(about.code, m.Cluster.Name(), "%s That is in: %s. One flow is from %s to %s, on %s.", explain(flows), some(policies), from, to, ports).
+			found.Add(finding.New(about.code, m.Cluster.Name(), "%s Affected policies: %s. One flow is from %s to %s, on %s.", explain(flows), some(policies), from, to, ports).
 				Fix("`%s` lists the flows, and with --dir writes the policies that keep them.", command))
 		}
 	}
@@ -41,11 +41,11 @@ func (m Migration) Check(stored *aks.Inventory, command string) (finding.List, e
 
 // CalicoOnly reports policies that no engine will read.
 func CalicoOnly(c *aks.Cluster, names []string) finding.Finding {
-	return finding.New(finding.CalicoOnlyPolicies, c.Name(), "These policies stop applying for good: %s.", some(names))
+	return finding.New(finding.CalicoOnlyPolicies, c.Name(), "These policies will no longer be enforced: %s.", some(names))
 }
 
 // OnlySummaries says why the flows of a first release's snapshot are not compared.
-const OnlySummaries = "the snapshot is from a release that stored only a summary of each policy"
+const OnlySummaries = "the snapshot was taken by an earlier akshift release, which stored only a summary of each policy"
 
 // FromSummaries returns the findings that the summaries of policies support, for when there is nothing else.
 // A summary lacks selectors and exceptions, so they go by patterns.
@@ -59,17 +59,17 @@ func (m Migration) FromSummaries(inside aks.Inside) (found finding.List) {
 			found.Add(finding.New(code, m.Cluster.Name(), message, some(names)))
 		}
 	}
-	about(finding.CiliumIPBlock, "An ipBlock that covers pods or nodes, unless its except leaves them out, is in: %s.",
+	about(finding.CiliumIPBlock, "These policies have an ipBlock that covers pods or nodes, unless its except list excludes them: %s.",
 		inside.PolicyNames(func(p aks.Policy) bool { return t.reachesIn(network.ParseSet(p.IPBlocks...)) }))
-	about(finding.CiliumPorts, "A named port is in: %s.", inside.PolicyNames(func(p aks.Policy) bool { return p.NamedPort }))
-	about(finding.CiliumPorts, "An endPort, which needs Kubernetes "+portRangesSince+", is in: %s.",
+	about(finding.CiliumPorts, "These policies use a named port: %s.", inside.PolicyNames(func(p aks.Policy) bool { return p.NamedPort }))
+	about(finding.CiliumPorts, "These policies use endPort, which needs Kubernetes "+portRangesSince+": %s.",
 		inside.PolicyNames(func(p aks.Policy) bool { return p.EndPort && t.oldCilium }))
-	about(finding.CiliumImplicitAllows, "Traffic to a pod's own node becomes subject to: %s.", inside.PolicyNames(func(p aks.Policy) bool { return p.Egress }))
+	about(finding.CiliumImplicitAllows, "Traffic to a pod's own node becomes subject to these policies: %s.", inside.PolicyNames(func(p aks.Policy) bool { return p.Egress }))
 	guarded := map[string]bool{}
 	for _, name := range inside.PolicyNames(func(p aks.Policy) bool { return p.Ingress }) {
 		guarded[path.Dir(name)] = true
 	}
-	about(finding.CiliumImplicitAllows, "Outside traffic to these services becomes subject to the policies of their namespaces: %s.",
+	about(finding.CiliumImplicitAllows, "External traffic to these Services becomes subject to the policies of their namespaces: %s.",
 		xslices.Filter(inside.ExposedServices, func(service string) bool { return guarded[path.Dir(service)] }))
 	return found
 }

@@ -73,7 +73,7 @@ func (inv *inventory) markFixes() {
 // orphaned reports a fix that outlives a standard policy. That of Calico's kinds is meant to.
 func (p *policy) orphaned() finding.List {
 	if of := writtenFor(p.Object); !p.fix && strings.HasPrefix(of, kube.NetworkPolicy.Kind+" ") {
-		return finding.List{p.finding(finding.PolicyFixOrphaned, nil, "It completes the %s, which was not found.", of)}
+		return finding.List{p.finding(finding.PolicyFixOrphaned, nil, "akshift generated this policy for the %s, which was not found.", of)}
 	}
 	return nil
 }
@@ -89,7 +89,7 @@ func (inv *inventory) checkReplaceable(file string) error {
 	defer in.Close()
 	objects, err := manifest.Read(file, in)
 	if err != nil {
-		return fmt.Errorf("refusing to overwrite what cannot be read: %w; correct or delete the file, or choose another --dir", err)
+		return fmt.Errorf("refusing to overwrite a file that cannot be read: %w; correct or delete the file, or choose another --dir", err)
 	}
 	sources, guarded := map[sourceKey]bool{}, map[string]bool{}
 	for _, p := range xslices.Filter(inv.policies, func(p *policy) bool { return !p.fix }) {
@@ -110,8 +110,8 @@ func (inv *inventory) checkReplaceable(file string) error {
 		}
 	})
 	if len(lost) > 0 {
-		return fmt.Errorf("refusing to overwrite %s, which has more than the fix for the policies that were compared: %s; "+
-			"move to another file what is still needed and delete the rest, or choose another --dir", file, some(xslices.Map(lost, nameOf)))
+		return fmt.Errorf("refusing to overwrite %s, which has objects that are not part of the fix for the compared policies: %s; "+
+			"move the objects that you still need to another file and delete the rest, or choose another --dir", file, some(xslices.Map(lost, nameOf)))
 	}
 	return nil
 }

@@ -113,7 +113,7 @@ func (f *fixer) translate() {
 		case r.policy.tier.name != defaultTier.name:
 			f.omit(r, "Cilium has no tiers.")
 		case r.action == pass:
-			f.omit(r, "Cilium has no Pass.")
+			f.omit(r, "Cilium has no Pass action.")
 		case r.action == isolate:
 			f.checkSelectors(r)
 			f.pieces = append(f.pieces, piece{traffic{subject: f.atLeast(r).subject}, r, isolate})
@@ -125,7 +125,7 @@ func (f *fixer) translate() {
 	}
 	for _, p := range f.policies {
 		for _, field := range p.logs {
-			f.omitted = append(f.omitted, Omitted{p.locate(field), "Cilium's policies have no Log. No flow depends on it.", true})
+			f.omitted = append(f.omitted, Omitted{p.locate(field), "Cilium has no Log action. No flow depends on this rule.", true})
 		}
 	}
 }
@@ -138,11 +138,11 @@ func (f *fixer) keep(r *rule, t traffic) {
 	for _, part := range f.withNumbers(r, t) {
 		pieces, ok := part.without(decided)
 		if !ok {
-			f.omit(r, "It overlaps too many earlier rules to be said without their order.")
+			f.omit(r, "The rule overlaps too many earlier rules to be translated into policies that have no order.")
 		}
 		byName := traffic{subject: part.subject, peers: part.peers, names: part.names}
 		if slices.ContainsFunc(decided, func(u traffic) bool { return !u.ports.all() && byName.overlaps(u) }) {
-			f.omit(r, "It names a port, and an earlier rule decides some port numbers otherwise.")
+			f.omit(r, "The rule uses a named port, and an earlier rule has a different action for some port numbers.")
 		}
 		for _, piece := range pieces {
 			f.add(r, r.action, piece)
@@ -201,13 +201,13 @@ func (f *fixer) omit(r *rule, reason string) {
 func (f *fixer) checkSelectors(r *rule) {
 	switch both := slices.Concat(r.subject, r.pods); {
 	case r.unread != "" && r.action == allow:
-		f.omit(r, "akshift does not evaluate "+r.unread+". Under Cilium, the fix blocks what only this rule allows.")
+		f.omit(r, "akshift does not evaluate "+r.unread+". Under Cilium, the fix blocks traffic that only this rule allows.")
 	case r.unread != "":
 		f.omit(r, "akshift does not evaluate "+r.unread+".")
 	case both.has(requirement.substring):
-		f.omit(r, "Only Calico selects by a part of a label's value.")
+		f.omit(r, "Only Calico can select by a substring of a label value.")
 	case both.has(requirement.unspeakable):
-		f.omit(r, "It selects by a label that Cilium does not see, or that Kubernetes does not allow.")
+		f.omit(r, "The rule selects by a label that Cilium ignores, or that Kubernetes does not allow.")
 	}
 }
 
@@ -216,9 +216,9 @@ func (f *fixer) checkBlock(r *rule) {
 		switch {
 		case !r.block.Overlaps(addresses) || r.block.Covers(addresses):
 		case r.block.Covers(addresses.Intersect(network.IPv4)):
-			f.omit(r, "Its ranges hold the IPv4 addresses of "+what+" and not their IPv6 ones. A rule for all "+what+" would match both.")
+			f.omit(r, "The rule's ranges cover the IPv4 addresses of "+what+" and not their IPv6 ones. A rule for all "+what+" would match both.")
 		default:
-			f.omit(r, "Its ranges hold only some of the addresses that "+what+" may have. A rule for all "+what+" would match more.")
+			f.omit(r, "The rule's ranges cover only some of the addresses that "+what+" may have. A rule for all "+what+" would match more.")
 		}
 	}
 	if !r.pods.all() {

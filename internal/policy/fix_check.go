@@ -89,7 +89,7 @@ func (a *analysis) fix(n *namer, dir string) (*Fix, error) {
 	fix.Remaining, fix.Files = n.flows(slices.DeleteFunc(slices.Clone(remaining), a.undecided)), safefile.Texts(fix.files...)
 	fix.Omitted, fix.Cautions = xslices.Unique(f.omitted), f.cautions()
 	if wider := openedWider(differences, remaining); len(wider) > 0 {
-		fix.Cautions = append(fix.Cautions, "It restores one end of flows that these open at the other, so correct them first: "+some(wider)+".")
+		fix.Cautions = append(fix.Cautions, "The fix allows one end of some flows, and these policies open the other end after the migration. Correct these policies first: "+some(wider)+".")
 	}
 	fix.Whole = len(remaining) == 0 && !slices.ContainsFunc(fix.Omitted, func(o Omitted) bool { return !o.harmless })
 	return fix, nil
@@ -117,17 +117,17 @@ func (f *fixer) cautions() []string {
 	}{
 		{
 			func(p piece) bool { return p.rule.policy.lacksNamespace() },
-			"Some of its policies name no namespace, as their sources name none. Apply them where those are: elsewhere they would isolate other pods.",
+			"Some policies of the fix have no namespace, because their source policies have none. Apply them in the same namespace as their sources: elsewhere they would isolate other pods.",
 		},
 		{
 			func(p piece) bool { return p.action == allow && p.rule.policy.order > standardOrder && !f.complete },
-			"It allows at order 1000 what Calico now allows later. If the cluster has a Deny in between that the input lacks, compare the cluster itself first.",
+			"The fix allows at order 1000 what Calico now allows at a later order. If the cluster has a Deny in between that the input lacks, compare the live cluster's policies first.",
 		},
 		{
 			func(p piece) bool {
 				return p.rule.action == allow && p.rule.ports.all() && !p.ports.all() && f.engines[before] == aks.Calico
 			},
-			"Where it takes ports out of a rule for all traffic, it lists TCP and UDP, and so drops ICMP.",
+			"Where the fix removes ports from a rule for all traffic, it lists TCP and UDP ports, and so drops ICMP.",
 		},
 	} {
 		if slices.ContainsFunc(f.pieces, caution.of) {

@@ -91,13 +91,13 @@ func TestWhatTheFixWrites(t *testing.T) {
 func TestRulesThatAreNotKeptAreNamed(t *testing.T) {
 	tier := object("projectcalico.org/v3", "Tier", "guard", "", "spec: {order: 1}")
 	for want, manifests := range map[string]string{
-		"spec.ingress[0]: Cilium has no tiers.":                   tier + calico("p", "tier: guard, ingress: [{action: Deny}]"),
-		"spec.ingress[0]: Only Calico selects by a part":          calico("p", `ingress: [{action: Allow, source: {selector: "app ends with 'x'"}}]`),
-		"spec.ingress[0]: It selects by a label that Cilium":      calico("p", `ingress: [{action: Allow, source: {selector: "has(pod-template-hash)"}}]`),
-		"spec.ingress[0]: Its ranges hold only some":              calico("p", "ingress: [{action: Allow, source: {nets: [10.244.7.0/24]}}]"),
-		"Under Cilium, the fix blocks what only this rule allows": calico("p", "egress: [{action: Allow, destination: {services: {namespace: default, name: kubernetes}}}]"),
-		"spec.serviceAccountSelector: akshift does not evaluate":  calico("p", `serviceAccountSelector: "has(a)"`) + calico("q", "selector: has(b)"),
-		"spec.ingress[1]: It names a port, and an earlier rule": calico("p",
+		"spec.ingress[0]: Cilium has no tiers.":                           tier + calico("p", "tier: guard, ingress: [{action: Deny}]"),
+		"spec.ingress[0]: Only Calico can select by a substring":          calico("p", `ingress: [{action: Allow, source: {selector: "app ends with 'x'"}}]`),
+		"spec.ingress[0]: The rule selects by a label that Cilium":        calico("p", `ingress: [{action: Allow, source: {selector: "has(pod-template-hash)"}}]`),
+		"spec.ingress[0]: The rule's ranges cover only some":              calico("p", "ingress: [{action: Allow, source: {nets: [10.244.7.0/24]}}]"),
+		"Under Cilium, the fix blocks traffic that only this rule allows": calico("p", "egress: [{action: Allow, destination: {services: {namespace: default, name: kubernetes}}}]"),
+		"spec.serviceAccountSelector: akshift does not evaluate":          calico("p", `serviceAccountSelector: "has(a)"`) + calico("q", "selector: has(b)"),
+		"spec.ingress[1]: The rule uses a named port, and an earlier rule": calico("p",
 			"ingress: [{action: Deny, protocol: TCP, destination: {ports: [22]}}, {action: Allow, protocol: TCP, destination: {ports: [http]}}]"),
 	} {
 		fix := run(t, migration(t, calicoToCilium, nil), manifests).Fix
@@ -121,20 +121,20 @@ func TestAFixThatItsSourceHasOutgrownIsReported(t *testing.T) {
 func TestAFixThatCompletesAnOpenedFlowSaysSo(t *testing.T) {
 	opens := standard("lab/in", from("{ipBlock: {cidr: 0.0.0.0/0, except: [10.20.0.0/23]}}"))
 	r := run(t, migration(t, subnetToOverlay, nil), opens+standard("shop/out", to("{to: ["+block("10.20.0.0/23")+"]}")))
-	if want := []string{"It restores one end of flows that these open at the other, so correct them first: lab/in."}; !slices.Equal(r.Fix.Cautions, want) || r.Fix.Whole {
+	if want := []string{"The fix allows one end of some flows, and these policies open the other end after the migration. Correct these policies first: lab/in."}; !slices.Equal(r.Fix.Cautions, want) || r.Fix.Whole {
 		t.Errorf("its cautions are %q", r.Fix.Cautions)
 	}
 }
 
 func TestCautionsAndAssumptions(t *testing.T) {
 	for want, manifests := range map[string]string{
-		"Apply them where those are":             standard("/p", from(block(kubenetRange))),
-		"which is shown as default":              standard("/p", denyIngress),
-		"what Calico now allows later":           calico("shop/p", "ingress: [{action: Allow, protocol: TCP}]"),
-		"and so drops ICMP":                      calico("shop/p", "ingress: [{action: Deny, protocol: TCP}, {action: Allow}]"),
-		"At order 1000":                          calico("shop/p", "order: 1000, ingress: [{action: Deny}]"),
-		"would skip them in egress rules: http.": web + standard("shop/p", to("{to: [{podSelector: {}}], ports: [{port: http}]}")),
-		"They can be only once Cilium runs":      cilium("shop/p", "endpointSelector: {}, ingress: [{fromEntities: [all]}]"),
+		"Apply them in the same namespace as their sources": standard("/p", from(block(kubenetRange))),
+		"which is shown as default":                         standard("/p", denyIngress),
+		"what Calico now allows at a later order":           calico("shop/p", "ingress: [{action: Allow, protocol: TCP}]"),
+		"and so drops ICMP":                                 calico("shop/p", "ingress: [{action: Deny, protocol: TCP}, {action: Allow}]"),
+		"At order 1000":                                     calico("shop/p", "order: 1000, ingress: [{action: Deny}]"),
+		"would ignore them in egress rules: http.":          web + standard("shop/p", to("{to: [{podSelector: {}}], ports: [{port: http}]}")),
+		"You can apply them only once Cilium runs":          cilium("shop/p", "endpointSelector: {}, ingress: [{fromEntities: [all]}]"),
 	} {
 		r := run(t, migration(t, calicoToCilium, nil), manifests)
 		said := r.Assumptions

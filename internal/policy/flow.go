@@ -73,7 +73,7 @@ func (f Flow) Ends() (from, to, ports string) {
 // Verdict spells the change.
 func (f Flow) Verdict() string {
 	if f.Guess != "" {
-		return string(f.Change) + " (a guess)"
+		return string(f.Change) + " (unconfirmed)"
 	}
 	return string(f.Change)
 }
@@ -127,7 +127,7 @@ func explain(flows []Flow) string {
 	}
 	for _, f := range flows {
 		if f.Guess != "" {
-			sentences = append(sentences, "It is a guess "+f.Guess)
+			sentences = append(sentences, "It is not confirmed "+f.Guess)
 		}
 	}
 	return strings.Join(xslices.Unique(sentences), ". ") + "."

@@ -21,7 +21,7 @@ func repeated(n int, text string) string { return strings.Join(testenv.Numbered(
 func BenchmarkGrowthReaders(b *testing.B) {
 	policies := func(inv *inventory) int { return len(inv.policies) }
 	allowing := func(inv *inventory) int {
-		return len(xslices.Filter(inOrder(inv.policies), func(r *rule) bool { return r.action == allow && !(r.block.Empty() && len(r.pods) == 0) }))
+		return len(xslices.Filter(inOrder(inv.policies), func(r *rule) bool { return r.action == allow && (!r.block.Empty() || len(r.pods) > 0) }))
 	}
 	for _, tc := range []struct {
 		name      string
@@ -57,6 +57,7 @@ func BenchmarkGrowthReaders(b *testing.B) {
 		}, func(inv *inventory) int { return min(len(inv.workloads), len(inv.namespaces)) }},
 	} {
 		testenv.Growth(b, tc.name, 200, func(b *testing.B, n int) func() {
+			b.Helper()
 			objects, err := manifest.Read("in.yaml", strings.NewReader(tc.manifests(n)))
 			if err != nil {
 				b.Fatal(err)
@@ -77,9 +78,7 @@ func BenchmarkGrowthReaders(b *testing.B) {
 // tenth workload loses its way to every other, and the result grows with the square.
 func team(engine aks.Engine) string {
 	text := namespace("team-#", "team: team-#") + serviceOf("team-#/front", "type: LoadBalancer, selector: {app: app-0}, ports: [{port: 443, targetPort: http}]")
-	for _, app := range testenv.Numbered(20, "app-#") {
-		text += pod("team-#/"+app, "app: "+app, "", "http 8080")
-	}
+	text += strings.Join(xslices.Map(testenv.Numbered(20, "app-#"), func(app string) string { return pod("team-#/"+app, "app: "+app, "", "http 8080") }), "")
 	text += standard("team-#/deny", "podSelector: {}, policyTypes: [Ingress]") +
 		standard("team-#/front", "podSelector: {matchLabels: {app: app-0}}, ingress: [{from: [{podSelector: {}}]}]") +
 		standard("team-#/back", "podSelector: {matchLabels: {app: app-1}}, ingress: [{from: [{podSelector: {matchLabels: {app: app-0}}}], ports: [{port: http}]}]") +
@@ -95,6 +94,7 @@ func team(engine aks.Engine) string {
 func BenchmarkGrowthRun(b *testing.B) {
 	for _, way := range [][2]aks.Network{calicoToCilium, npmToOverlay} {
 		testenv.Growth(b, "namespaces from "+way[0].Engine.Title(), 10, func(b *testing.B, n int) func() {
+			b.Helper()
 			job := running(b, way, repeated(n, team(way[0].Engine)), 6*n)
 			return func() {
 				if flows := job(); flows < n {

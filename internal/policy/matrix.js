@@ -122,7 +122,7 @@ function drawFlows() {
     if (!sources.length || !destinations.length) return [];
     return [card([element("span", flow.change, flow.change), ` by ${flow.kind} ${flow.policy}`], {
       From: sources.join(", "), To: destinations.join(", "), Ports: flow.ports.join(", "),
-      "Only at": flow.addresses, Rule: where(flow), Cause: flow.cause, "A guess": flow.guess,
+      "Only at addresses": flow.addresses, Rule: where(flow), Cause: flow.cause, "Not confirmed": flow.guess,
     })];
   });
   $("#flows").replaceChildren(element("h2", "", `From ${from} to ${to}`));
@@ -143,9 +143,9 @@ for (const f of result.findings) {
 }
 if (result.fix) {
   $("#fix").hidden = $("#stage").hidden = false;
-  const gap = result.fix.meanwhile.length ? ["Some flows differ between the start of Cilium and its own policies. The matrix can show them."] : [];
+  const gap = result.fix.meanwhile.length ? ["Some flows differ from when Cilium starts until you apply the fix's Cilium policies. The matrix can show them."] : [];
   for (const sentence of [result.summary, ...gap, ...result.fix.cautions]) $("#fix").append(element("p", "", sentence));
-  for (const o of result.fix.omitted) $("#fix").append(card([`Not kept whole: ${o.policy}`], { Rule: where(o), Why: o.reason }));
+  for (const o of result.fix.omitted) $("#fix").append(card([`Not fully preserved: ${o.policy}`], { Rule: where(o), Why: o.reason }));
 }
 $("#assumptions").hidden = !result.assumptions.length;
 $("#assumptions ul").append(...result.assumptions.map((sentence) => element("li", "", sentence)));

@@ -107,9 +107,9 @@ func OwnCalico(inside aks.Inside, engine aks.Engine) (signs string, found bool) 
 	switch {
 	case engine == aks.Calico:
 	case runs:
-		return "AKS runs no Calico in this cluster, and yet it has the DaemonSet " + agent.Name + ".", true
+		return "AKS runs no Calico in this cluster, and yet the cluster has the DaemonSet " + agent.Name + ".", true
 	case engine == aks.NoEngine && len(inside.CalicoPolicies) > 0:
-		return "AKS runs no policy engine in this cluster, and yet there are policies of Calico's kinds. Unless an earlier Calico left them, someone has installed their own.", true
+		return "AKS runs no policy engine in this cluster, and yet there are policies of Calico's kinds. Unless they are left over from an earlier Calico, the cluster has a self-managed Calico.", true
 	}
 	return "", false
 }

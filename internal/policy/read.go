@@ -105,7 +105,7 @@ func read(t *topology, objects []manifest.Object, workloads []aks.Workload) *inv
 		_, isPolicy := policyKinds[kind]
 		switch {
 		case slices.Contains(calicoNamespaces, o.Namespace()) && kind.group == calicoGroup:
-			inv.skip(o, "It is in a namespace of Calico itself.")
+			inv.skip(o, "It is in one of Calico's system namespaces.")
 		case isPolicy:
 			policies = append(policies, o)
 		case contextKinds[kind] != nil:
@@ -141,13 +141,13 @@ func (inv *inventory) readPolicies(objects []manifest.Object) {
 		inv.declared++
 		if p.dialect != "" && !slices.Contains(inv.engines[:], p.dialect) {
 			inv.ignored = append(inv.ignored, p)
-			inv.skip(o, "Only "+p.dialect.Title()+" enforces it, and that runs neither before nor after.")
+			inv.skip(o, "Only "+p.dialect.Title()+" enforces this kind, and it runs neither before nor after the migration.")
 			continue
 		}
 		if first := seen[p.String()]; first != nil {
 			if at := first.Place(nil); !first.Get("spec").Equal(p.Get("spec")) || !first.Get("specs").Equal(p.Get("specs")) {
-				inv.unread.Add(p.finding(finding.NotChecked, nil, "It differs from the one of this name at %s:%d, which was compared in its place.", at.File, at.Line).
-					Fix("Give only the paths of what one cluster runs, such as one overlay."))
+				inv.unread.Add(p.finding(finding.NotChecked, nil, "This policy differs from the policy with the same name at %s:%d. Only that one was compared.", at.File, at.Line).
+					Fix("Give only the paths that one cluster deploys, such as one kustomize overlay."))
 			}
 			continue
 		}
@@ -166,8 +166,8 @@ func (inv *inventory) readPolicies(objects []manifest.Object) {
 		inv.policies = append(inv.policies, p)
 		for _, r := range xslices.UniqueBy(p.rules, func(r *rule) string { return r.field.String() + r.unread }) {
 			if r.unread != "" {
-				inv.unread.Add(p.finding(finding.NotChecked, r.field, "%s was left out, as akshift does not evaluate %s.", fieldName(r.field), r.unread).
-					Fix("Work out by hand what it needs after the migration, then pass --allow-unchecked."))
+				inv.unread.Add(p.finding(finding.NotChecked, r.field, "%s was not compared, because akshift does not evaluate %s.", fieldName(r.field), r.unread).
+					Fix("Work out by hand what this rule needs after the migration, then pass --allow-unchecked."))
 			}
 		}
 	}
@@ -190,27 +190,27 @@ func (inv *inventory) readOther(o manifest.Object) {
 	case kind.group == calicoGroup && strings.HasPrefix(kind.kind, "Staged"):
 		inv.skip(o, "Calico does not enforce a staged policy.")
 	case kind == groupKind{calicoGroup, "HostEndpoint"}:
-		notEvaluated("With it Calico guards a node itself. Those flows were not compared, and AKS documents no such thing for Cilium.",
-			"Guard the nodes with a network security group, then pass --allow-unchecked.")
+		notEvaluated("A HostEndpoint makes Calico apply policy to a node itself. Those flows were not compared, and AKS documents no equivalent for Cilium.",
+			"Protect the nodes with a network security group, then pass --allow-unchecked.")
 	case kind.group == "policy.networking.k8s.io":
 		notEvaluated("akshift does not evaluate this kind, which Calico may enforce and Cilium 1.18 does not.",
 			"Rewrite it as a CiliumClusterwideNetworkPolicy, then pass --allow-unchecked.")
 	case strings.HasSuffix(strings.ToLower(kind.kind), "networkpolicy"), o.Get("spec.podSelector").Exists() && o.Get("spec.policyTypes").Exists():
 		notEvaluated(fmt.Sprintf("akshift knows no kind %s in the apiVersion %q.", kind.kind, o.Ref().APIVersion),
-			"A standard policy is a NetworkPolicy of networking.k8s.io/v1. If this one is meant for something else, pass --allow-unchecked.")
+			"A standard policy is a NetworkPolicy of networking.k8s.io/v1. If this object is meant for another tool, pass --allow-unchecked.")
 	case installsChart(o):
-		notEvaluated("It installs a Helm chart, whose policies and Services were not read.",
-			"Compare the cluster itself, by giving no PATH, or pipe the rendered chart in with - as a PATH. To go on without it, pass --allow-unchecked.")
+		notEvaluated("This object installs a Helm chart, whose policies and Services were not read.",
+			"Compare the live cluster's policies, by omitting PATH, or pipe the rendered chart in with - as a PATH. To continue without it, pass --allow-unchecked.")
 	case gitops.Deploys(o):
-		notEvaluated("It deploys a folder that is not among the paths, or is in another repository. Its policies and Services were not read.",
-			"Give that folder as a PATH too. To go on without it, pass --allow-unchecked.")
+		notEvaluated("This object deploys a folder that is not among the paths, or is in another repository. Its policies and Services were not read.",
+			"Give that folder as a PATH too. To continue without it, pass --allow-unchecked.")
 	case !o.IsA(kube.CRD) && embedsPolicy.MatchString(o.Get("spec").String()):
-		notEvaluated("It holds a network policy that a controller may make, which was not read.",
-			"Compare the cluster itself, by giving no PATH. To go on without it, pass --allow-unchecked.")
+		notEvaluated("This object embeds a network policy that a controller may create. That policy was not read.",
+			"Compare the live cluster's policies, by omitting PATH. To continue without it, pass --allow-unchecked.")
 	case kind.kind == "":
 		inv.skip(o, "It has no kind.")
 	case !isWorkload(o):
-		inv.skip(o, "Its kind has no bearing on flows.")
+		inv.skip(o, "Its kind does not affect flows.")
 	}
 }
 
@@ -235,7 +235,7 @@ func (inv *inventory) cannotRead(o manifest.Object, err error) {
 		remedy = "Fill in the variable, as with envsubst, and pipe the result in with - as a PATH."
 	}
 	at := o.Place(field)
-	inv.unread.Add(finding.New(finding.NotChecked, nameOf(o), "It was left out: %v.", err).At(at.File, at.Line).Fix("%s", remedy))
+	inv.unread.Add(finding.New(finding.NotChecked, nameOf(o), "This object was not compared: %v.", err).At(at.File, at.Line).Fix("%s", remedy))
 }
 
 func (inv *inventory) readNamespace(o manifest.Object) error {

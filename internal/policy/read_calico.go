@@ -149,7 +149,7 @@ func (inv *inventory) readCalicoRule(r *rule, written calicoRule) error {
 	}{
 		{"source ports", len(written.Source.Ports)+len(written.Source.NotPorts) > 0},
 		{"HTTP matches", written.HTTP.Exists()},
-		{"an ipVersion but the cluster's only one", written.IPVersion != 0 && (written.IPVersion != 4 || inv.universe.Overlaps(network.IPv6))},
+		{"an ipVersion, unless it is the cluster's only IP family", written.IPVersion != 0 && (written.IPVersion != 4 || inv.universe.Overlaps(network.IPv6))},
 		{"nets or services for the policy's own pods", local.hasNets() || local.Services != nil},
 		{"domains", len(remote.Domains) > 0},
 		{accountLabels, local.labelledAccounts() || remote.labelledAccounts()},
@@ -234,7 +234,7 @@ func (inv *inventory) readCalicoPeers(r *rule, e calicoEntity, field jsondoc.Pat
 func (inv *inventory) readCalicoService(r *rule, namespace, name string) {
 	s := inv.service(namespace, name)
 	if s == nil {
-		r.peers, r.unread = anyone, "a Service that has no selector or is not in the input, as "+namespace+"/"+name
+		r.peers, r.unread = anyone, "a Service that has no selector or is not in the input, such as "+namespace+"/"+name
 		return
 	}
 	r.pods = selector{s.backends}

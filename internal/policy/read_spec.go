@@ -64,7 +64,7 @@ func decode(o manifest.Object, field jsondoc.Path, into any) error {
 	}
 	field = field.Join(slices.Collect(e.JSONPointer.Tokens())...)
 	if errors.Is(err, json.ErrUnknownName) {
-		return invalid(field, "is no field that akshift knows")
+		return invalid(field, "is not a field that akshift knows")
 	}
 	kinds := map[reflect.Kind]string{reflect.String: "a string", reflect.Slice: "a list", reflect.Struct: "a mapping", reflect.Map: "a mapping", reflect.Bool: "true or false"}
 	if e.GoType != nil && kinds[e.GoType.Kind()] != "" {
@@ -104,7 +104,7 @@ func validate(s metav1.LabelSelector, field jsondoc.Path, labelOf func(key strin
 		r.Key = labelOf(r.Key).key
 		if _, err := metav1.LabelSelectorAsSelector(&metav1.LabelSelector{MatchExpressions: []metav1.LabelSelectorRequirement{r}}); err != nil {
 			problem, _, _ := strings.Cut(err.Error(), " (e.g. ")
-			return invalid(field, "is no valid selector: %s", problem)
+			return invalid(field, "is not a valid selector: %s", problem)
 		}
 	}
 	return nil
@@ -116,7 +116,7 @@ func (s scope) label(key string) label { return label{s, key} }
 func readRanges(field jsondoc.Path, texts ...string) (network.Set, error) {
 	for _, text := range texts {
 		if _, err := network.ParseRange(text); err != nil {
-			return network.Set{}, invalid(field, "has %q, which is no range such as 10.0.0.0/16", text)
+			return network.Set{}, invalid(field, "has %q, which is not a CIDR range such as 10.0.0.0/16", text)
 		}
 	}
 	return network.ParseSet(texts...), nil
@@ -139,7 +139,7 @@ func (b ipBlock) read(field jsondoc.Path) (network.Set, error) {
 	case slices.ContainsFunc(append(b.Except, b.CIDR), func(text string) bool { return !strings.Contains(text, "/") }):
 		err = invalid(field, "has an address with no prefix length, such as /32")
 	case !whole.Covers(holes) || slices.Contains(b.Except, b.CIDR):
-		err = invalid(field.Join("except"), "must be a part of %s", b.CIDR)
+		err = invalid(field.Join("except"), "must be within %s", b.CIDR)
 	}
 	return whole.Minus(holes), err
 }
@@ -147,7 +147,7 @@ func (b ipBlock) read(field jsondoc.Path) (network.Set, error) {
 // readRange returns a range of ports, if it is one.
 func (p protocol) readRange(field jsondoc.Path, first, last int) (ports, error) {
 	if first < 1 || last < first || last > lastPort {
-		return nil, invalid(field, "is no port or range of ports from 1 to %d", lastPort)
+		return nil, invalid(field, "is not a port or range of ports from 1 to %d", lastPort)
 	}
 	return p.ports(first, last), nil
 }

@@ -53,8 +53,8 @@ func (r *Result) compare(inv *inventory, dir string) error {
 func (r *Result) noteCalico(a *analysis) (stops bool) {
 	isCalico := func(p *policy) bool { return p.dialect == aks.Calico }
 	if ignored := xslices.Filter(a.ignored, isCalico); len(ignored) > 0 {
-		r.Note(finding.New(finding.CalicoOnlyPolicies, r.Cluster.Name(), "Nothing enforces these, before or after: %s.", some(xslices.Map(ignored, (*policy).key))).
-			Fix("To compare with a time when Calico did, pass --from calico."))
+		r.Note(finding.New(finding.CalicoOnlyPolicies, r.Cluster.Name(), "These Calico policies are not enforced before or after the migration: %s.", some(xslices.Map(ignored, (*policy).key))).
+			Fix("To compare with the time when Calico enforced them, pass --from calico."))
 	}
 	mentioned := map[string]bool{}
 	for _, f := range r.Flows {
@@ -64,8 +64,8 @@ func (r *Result) noteCalico(a *analysis) (stops bool) {
 	if len(silent) == 0 || a.engines[after] != aks.Cilium {
 		return false
 	}
-	r.Note(finding.New(finding.CalicoOnlyPolicies, r.Cluster.Name(), "Cilium will not read these, though no flow was found to depend on them: %s.", some(xslices.Map(silent, (*policy).key))).
-		Fix("The fix translates them all the same."))
+	r.Note(finding.New(finding.CalicoOnlyPolicies, r.Cluster.Name(), "Cilium will not read these Calico policies, though no flow was found to depend on them: %s.", some(xslices.Map(silent, (*policy).key))).
+		Fix("The fix translates them anyway."))
 	return true
 }
 
@@ -78,7 +78,7 @@ func (r *Result) makeFix(a *analysis, n *namer, dir string) {
 	case err != nil:
 		r.Note(finding.New(finding.NotChecked, r.Cluster.Name(), "No fix was made: %v.", err).Fix("Clear the other findings first."))
 	case r.Findings.Has(finding.Unchecked) || r.Findings.Contains(finding.NotChecked):
-		r.Fix.Whole, r.Fix.Cautions = false, append(r.Fix.Cautions, "It does not cover what is unchecked.")
+		r.Fix.Whole, r.Fix.Cautions = false, append(r.Fix.Cautions, "The fix does not cover the unchecked findings.")
 	}
 }
 
@@ -88,7 +88,7 @@ func (f *Fix) promise(flow Flow, dir string) string {
 	case f == nil || flow.Cause == TheFix || slices.ContainsFunc(f.Omitted, func(o Omitted) bool { return o.Policy == flow.Policy && !o.harmless }):
 		return ""
 	case dir == "":
-		return "With the fix, these flows stay as they are. --dir writes it."
+		return "With the fix, these flows stay as they are. Pass --dir to write the policies of the fix."
 	}
 	return "With the fix, these flows stay as they are."
 }

@@ -105,7 +105,7 @@ func Run(ctx context.Context, o Options, deps Deps) (*Result, error) {
 	case err = <-compared:
 	}
 	if o.Engine != "" && o.From.Mode == aks.Overlay {
-		r.Assumptions = append(r.Assumptions, "Under "+o.Engine.Title()+", pods had the range that they have now. If they were on the node subnet, give a snapshot from then.")
+		r.Assumptions = append(r.Assumptions, "Under "+o.Engine.Title()+", pods had their current address range. If they were on the node subnet, pass a snapshot from that time.")
 	}
 	if err == nil && r.toWrite != nil && o.Dir != "" {
 		err = r.write(o, inv, deps.Progress)

@@ -101,12 +101,12 @@ func TestCauses(t *testing.T) {
 			way: npmToCilium, cause: LoadBalancer, whole: true,
 			fires:     balanced + standard("shop/p", from("{ipBlock: {cidr: 0.0.0.0/0, except: [10.20.0.0/23]}}")),
 			lookAlike: balanced + standard("shop/p", "podSelector: {}, ingress: [{ports: [{port: 8080}]}]"),
-			flow:      "cut (a guess): clients of Service shop/web → Pod shop/web, on TCP 8080",
+			flow:      "cut (unconfirmed): clients of Service shop/web → Pod shop/web, on TCP 8080",
 		},
 		"a load balancer after Calico": {
 			way: calicoToCilium, cause: LoadBalancer,
 			fires: balanced + standard("shop/p", from(block("203.0.113.0/24"))), lookAlike: balanced + standard("shop/p", denyIngress),
-			flow: "opened (a guess): clients of Service shop/web → Pod shop/web, on TCP 8080",
+			flow: "opened (unconfirmed): clients of Service shop/web → Pod shop/web, on TCP 8080",
 		},
 		"a port's name with two numbers": {
 			way: calicoToCilium, cause: NamedPort, whole: true,
@@ -142,19 +142,19 @@ func TestCauses(t *testing.T) {
 			way: calicoToCilium, cause: IdentityLabel,
 			fires:     standard("shop/p", "podSelector: {matchLabels: {statefulset.kubernetes.io/pod-name: db-0}}"),
 			lookAlike: standard("shop/p", "podSelector: {matchLabels: {app.kubernetes.io/name: db}}"),
-			flow:      "opened (a guess): any other node → any pod with statefulset.kubernetes.io/pod-name=db-0 in shop, on all ports",
+			flow:      "opened (unconfirmed): any other node → any pod with statefulset.kubernetes.io/pod-name=db-0 in shop, on all ports",
 		},
 		"SCTP": {
 			way: calicoToCilium, cause: SCTP,
 			fires:     standard("shop/p", to("{to: ["+block("203.0.113.0/24")+"], ports: [{port: 3868, protocol: SCTP}]}")),
 			lookAlike: standard("shop/p", to("{to: ["+block("203.0.113.0/24")+"]}")),
-			flow:      "cut (a guess): any other pod in shop → 203.0.113.0/24, on SCTP 3868",
+			flow:      "cut (unconfirmed): any other pod in shop → 203.0.113.0/24, on SCTP 3868",
 		},
 		"a namespaceSelector that only rules out": {
 			way: calicoToCilium, cause: NamespaceSelector,
 			fires:     standard("shop/p", from("{namespaceSelector: {matchExpressions: [{key: team, operator: NotIn, values: [x]}]}}")),
 			lookAlike: standard("shop/p", from("{namespaceSelector: {matchExpressions: [{key: team, operator: NotIn, values: [x]}, {key: kubernetes.io/metadata.name, operator: Exists}]}}")),
-			flow:      "opened (a guess): 0.0.0.0/0 except 10.244.0.0/16 → any other pod in shop, on all ports",
+			flow:      "opened (unconfirmed): 0.0.0.0/0 except 10.244.0.0/16 → any other pod in shop, on all ports",
 		},
 		"rules that policyTypes leaves out": {
 			way: calicoToCilium, cause: PolicyTypes,
@@ -215,7 +215,7 @@ func TestCauses(t *testing.T) {
 
 func TestNothingDiffersWhileEngineAndRangeStay(t *testing.T) {
 	r := run(t, migration(t, calicoToCalico, nil), balanced+standard("shop/p", from(block("10.244.3.0/24")))+calico("p", "egress: [{action: Deny, protocol: ICMP}]"))
-	if want := "Safe. No flow differs, as the policies stay under Calico."; r.Conclusion() != want || len(r.Findings) > 0 {
+	if want := "Safe. No flow differs, because Calico still enforces the policies."; r.Conclusion() != want || len(r.Findings) > 0 {
 		t.Errorf("it says %q with %v", r.Conclusion(), r.Findings)
 	}
 }
@@ -274,33 +274,33 @@ func TestWhatCannotBeComparedIsSaid(t *testing.T) {
 	plain := standard("shop/plain", denyIngress)
 	for want, manifests := range map[string]string{
 		"no network policy was found in -":                                           web,
-		"spec.podselector is no field that akshift knows":                            standard("shop/p", "podselector: {}"),
+		"spec.podselector is not a field that akshift knows":                         standard("shop/p", "podselector: {}"),
 		"spec.ingress[0].from must be a list":                                        standard("shop/p", "ingress: [{from: {podSelector: {}}}]"),
 		"spec.podSelector.matchLabels.canary must be a string":                       standard("shop/p", "podSelector: {matchLabels: {canary: true}}"),
 		`"Is" is not a valid label selector operator`:                                standard("shop/p", "podSelector: {matchExpressions: [{key: a, operator: Is}]}"),
-		`ipBlock.cidr has "${RANGE}", which is no range`:                             standard("shop/p", from(block(`"${RANGE}"`))),
-		"ipBlock.except must be a part of 10.0.0.0/8":                                standard("shop/p", from("{ipBlock: {cidr: 10.0.0.0/8, except: [11.0.0.0/8]}}")),
+		`ipBlock.cidr has "${RANGE}", which is not a CIDR range`:                     standard("shop/p", from(block(`"${RANGE}"`))),
+		"ipBlock.except must be within 10.0.0.0/8":                                   standard("shop/p", from("{ipBlock: {cidr: 10.0.0.0/8, except: [11.0.0.0/8]}}")),
 		"from[0] must have either an ipBlock or selectors":                           standard("shop/p", from("{}")),
 		`port is "80", which is neither a number without quotes`:                     standard("shop/p", to(`{ports: [{port: "80"}]}`)),
-		"ports[0] is no port or range of ports":                                      standard("shop/p", to("{ports: [{port: 80, endPort: 79}]}")),
+		"ports[0] is not a port or range of ports":                                   standard("shop/p", to("{ports: [{port: 80, endPort: 79}]}")),
 		`protocol is "tcp", and must be one of`:                                      standard("shop/p", to("{ports: [{protocol: tcp}]}")),
 		`policyTypes has "ingress"`:                                                  standard("shop/p", "policyTypes: [ingress]"),
-		"It differs from the one of this name":                                       plain + standard("shop/plain", to("{}")),
-		"no destination in the input has it":                                         standard("shop/p", to("{to: [{podSelector: {}}], ports: [{port: http}]}")),
+		"This policy differs from the policy with the same name":                     plain + standard("shop/plain", to("{}")),
+		"No destination in the input declares the port":                              standard("shop/p", to("{to: [{podSelector: {}}], ports: [{port: http}]}")),
 		"expected an operator such as ==, and found =":                               calico("p", `selector: "app = 'x'"`),
 		"expected ), and found the end":                                              calico("p", `selector: "(has(a)"`),
 		"it has more than 128 alternatives":                                          calico("p", `selector: "`+strings.Repeat("(has(a) || has(b)) && ", 8)+`all()"`),
 		"spec.tier is guard, and the input has no Tier of that name":                 calico("p", "tier: guard"),
-		"spec.egress[0] was left out, as akshift does not evaluate ":                 calico("p", "egress: [{action: Allow, protocol: ICMP}, {action: Allow}]"),
+		"spec.egress[0] was not compared, because akshift does not evaluate ":        calico("p", "egress: [{action: Allow, protocol: ICMP}, {action: Allow}]"),
 		"akshift does not evaluate toFQDNs":                                          cilium("shop/p", "endpointSelector: {}, egress: [{toFQDNs: [{matchName: a.example}]}, {toEntities: [all]}]"),
 		"has an address with no prefix length":                                       standard("shop/p", from(block("8.8.8.8"))),
 		"metadata.name is missing":                                                   "{apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, spec: {}}",
-		"It deploys a folder that is not among the paths":                            plain + object("argoproj.io/v1alpha1", "Application", "argocd/a", "", "spec: {source: {path: elsewhere}}"),
-		"It holds a network policy that a controller may make":                       plain + object("kyverno.io/v1", "ClusterPolicy", "a", "", "spec: {generate: {kind: NetworkPolicy, data: {spec: {podSelector: {}}}}}"),
-		"It deploys a folder that is not among the paths, ":                          plain + object("kustomize.toolkit.fluxcd.io/v1", "Kustomization", "flux-system/a", "", "spec: {sourceRef: {kind: OCIRepository, name: a}}"),
-		"It installs a Helm chart":                                                   plain + object("helm.toolkit.fluxcd.io/v2", "HelmRelease", "shop/db", "", "spec: {}"),
+		"This object deploys a folder that is not among the paths":                   plain + object("argoproj.io/v1alpha1", "Application", "argocd/a", "", "spec: {source: {path: elsewhere}}"),
+		"This object embeds a network policy that a controller may create":           plain + object("kyverno.io/v1", "ClusterPolicy", "a", "", "spec: {generate: {kind: NetworkPolicy, data: {spec: {podSelector: {}}}}}"),
+		"This object deploys a folder that is not among the paths, ":                 plain + object("kustomize.toolkit.fluxcd.io/v1", "Kustomization", "flux-system/a", "", "spec: {sourceRef: {kind: OCIRepository, name: a}}"),
+		"This object installs a Helm chart":                                          plain + object("helm.toolkit.fluxcd.io/v2", "HelmRelease", "shop/db", "", "spec: {}"),
 		`akshift knows no kind NetworkPolicy in the apiVersion "extensions/v1beta1"`: plain + object("extensions/v1beta1", "NetworkPolicy", "shop/old", "", "spec: {}"),
-		"With it Calico guards a node itself":                                        plain + object("projectcalico.org/v3", "HostEndpoint", "node-0", "", "spec: {}"),
+		"A HostEndpoint makes Calico apply policy to a node itself":                  plain + object("projectcalico.org/v3", "HostEndpoint", "node-0", "", "spec: {}"),
 	} {
 		r := run(t, migration(t, calicoToCilium, nil), manifests)
 		said := func(f finding.Finding) bool {

@@ -26,8 +26,8 @@ func (r *Result) settle(o Options, inside aks.Inside) Migration {
 		case aks.NoEngine: // AKS leaves that Calico alone.
 			m.To.Engine = aks.Calico
 		case aks.Cilium:
-			r.Note(finding.New(finding.CalicoSelfManaged, m.Cluster.Name(), "%s The flows before are taken to be Calico's.", signs).
-				Fix("Uninstall it before the move to Cilium. If it does not run, pass --from none."))
+			r.Note(finding.New(finding.CalicoSelfManaged, m.Cluster.Name(), "%s akshift assumes that Calico enforces the policies today.", signs).
+				Fix("Uninstall Calico before the move to Cilium. If Calico is not running, pass --from none."))
 		}
 	}
 	m.From.Engine = cmp.Or(o.Engine, m.From.Engine)
@@ -50,14 +50,14 @@ func (r *Result) readCluster(ctx context.Context, o Options, deps Deps) (*invent
 	case inside.Inventory != nil:
 		for _, reason := range inside.Inventory.Unread {
 			r.Note(finding.New(finding.NotChecked, c.Name(), "The flows were compared without some objects. Reading from Kubernetes failed: %s.", reason).
-				Fix("Use a --context that may list them in all namespaces."))
+				Fix("Use a --context that is allowed to list these objects in all namespaces."))
 		}
 		return readStored(m.topology(), inside.Inventory), ctx.Err()
 	case c.Inside == nil:
-		r.Note(notCompared("the inside of the cluster was not read."))
+		r.Note(notCompared("the cluster's Kubernetes objects were not read."))
 	case failure != "":
 		r.Note(notCompared("reading from Kubernetes failed: %s.", failure).
-			Fix("Run where the API server can be reached, with a --context that may list policies in all namespaces. Or give manifests as a PATH."))
+			Fix("Run akshift where the API server can be reached, with a --context that is allowed to list policies in all namespaces. Or give manifests as a PATH."))
 	case len(inside.Policies)+len(inside.CalicoPolicies) > 0:
 		r.Read.Policies = len(inside.Policies) + len(inside.CalicoPolicies)
 		r.Note(notCompared("%s.", OnlySummaries))
@@ -103,7 +103,7 @@ func (r *Result) readFiles(ctx context.Context, o Options, deps Deps) (*inventor
 	inv.checkUnnamed(o.Cluster.Name(), objects)
 	if inv.declared == 0 {
 		r.Note(finding.New(finding.NotChecked, o.Cluster.Name(), "The flows were not compared: no network policy was found in %s.", ui.Some(o.Paths, 3, " and %d more")).
-			Fix("Check the paths. To compare the cluster's own policies, give none."))
+			Fix("Check the paths. To compare the cluster's own policies, omit PATH."))
 	}
 	return inv, nil
 }

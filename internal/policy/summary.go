@@ -31,13 +31,13 @@ func (r *Result) Basis() string {
 	}
 	from, rest := "the cluster", ""
 	if r.Read.FromFiles {
-		from, rest = "the manifests", " What else the cluster runs was not read."
+		from, rest = "the manifests", " Other workloads and policies in the cluster were not read."
 	}
 	if len(r.SetAside) > 0 {
-		rest += fmt.Sprintf(" `-o json` lists %s set aside.", ui.Count(len(r.SetAside), "input"))
+		rest += fmt.Sprintf(" `-o json` lists %s that akshift skipped.", ui.Count(len(r.SetAside), "input"))
 	}
 	return fmt.Sprintf("Compared %s from %s, with %s, %s and %s.%s", ui.Count(r.Read.Policies, "policy"), from,
-		ui.Count(r.Read.Workloads, "workload"), ui.Count(r.Read.Services, "Service"), ui.Count(r.Read.StandIns, "stand-in"), rest)
+		ui.Count(r.Read.Workloads, "workload"), ui.Count(r.Read.Services, "Service"), ui.Count(r.Read.StandIns, "hypothetical pod"), rest)
 }
 
 // Conclusion gives the verdict.
@@ -61,11 +61,11 @@ func (r *Result) Conclusion() string {
 	case slices.ContainsFunc(r.Findings, func(f finding.Finding) bool { return f.Severity == finding.Unchecked }):
 		return lead + ". Not all flows could be compared."
 	case !r.Compared:
-		return "Safe. There is no policy that an engine enforces."
+		return "Safe. No network policy is enforced."
 	case r.Steady && r.To.Engine == aks.NoEngine:
-		return "Safe. Nothing enforces the policies, before or after."
+		return "Safe. Nothing enforces the policies, before or after the migration."
 	case r.Steady:
-		return "Safe. No flow differs, as the policies stay under " + r.To.Engine.Title() + "."
+		return "Safe. No flow differs, because " + r.To.Engine.Title() + " still enforces the policies."
 	}
 	return "Safe. No flow differs."
 }
@@ -74,7 +74,7 @@ func (r *Result) Conclusion() string {
 func (r *Result) Summary() string {
 	f := r.Fix
 	if f.Before+f.After == 0 {
-		return "akshift can write no policy that keeps these flows as they are."
+		return "akshift cannot write a policy that keeps these flows as they are."
 	}
 	where := func(when phase) string {
 		if r.Dir == "" {
@@ -89,9 +89,9 @@ func (r *Result) Summary() string {
 	if f.After > 0 {
 		parts = append(parts, fmt.Sprintf("%s%s to apply as soon as Cilium runs", ui.Count(f.After, "Cilium policy"), where(after)))
 	}
-	check := "With it, no flow differs."
+	check := "With the fix applied, no flow differs."
 	if !f.Whole {
-		check = "It is not whole."
+		check = "The fix is incomplete."
 	}
 	return "The fix has " + strings.Join(parts, ", and ") + ". " + check
 }

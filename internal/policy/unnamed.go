@@ -13,7 +13,7 @@ import (
 
 // What names no namespace is compared in the default one. That stands for any, unless the input tells namespaces apart.
 
-var errNamespaceUnknown = errors.New("what it may allow depends on the namespace of policies or network sets that name none")
+var errNamespaceUnknown = errors.New("what the fix may allow depends on the namespace of policies or network sets that do not specify one")
 
 // checkUnnamed notes it if the flows depend on where the objects that name no namespace are applied.
 func (inv *inventory) checkUnnamed(cluster string, objects []manifest.Object) {
@@ -34,8 +34,8 @@ func (inv *inventory) checkUnnamed(cluster string, objects []manifest.Object) {
 	case len(unnamed) == 0:
 		return
 	case len(unnamed) < len(placed) || slices.ContainsFunc(own, inv.tellsNamespacesApart):
-		inv.unread.Add(finding.New(finding.NotChecked, cluster, "Flows depend on the namespace of these, which name none and were compared in default: %s.", some(xslices.Map(unnamed, nameOf))).
-			Fix("Pass --namespace with the one that they are applied to."))
+		inv.unread.Add(finding.New(finding.NotChecked, cluster, "Flows depend on the namespace of these objects, which do not specify one and were compared as if in default: %s.", some(xslices.Map(unnamed, nameOf))).
+			Fix("Pass --namespace with the namespace that they are applied to."))
 	default:
 		return
 	}

@@ -51,7 +51,7 @@ type world struct {
 // maxEndpoints bounds the workloads and stand-ins, since each pair of them is compared.
 const maxEndpoints = 15_000
 
-var errTooLarge = fmt.Errorf("the workloads and the selectors of the policies make more than %d endpoints", maxEndpoints)
+var errTooLarge = fmt.Errorf("the workloads and the hypothetical pods for the policies' selectors make more than %d endpoints", maxEndpoints)
 
 const systemNamespace = "kube-system"
 
