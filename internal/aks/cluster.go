@@ -20,6 +20,9 @@ type Resource struct {
 // ID returns the resource's ID in canonical form.
 func (r Resource) ID() ID { return r.rawID().Canonical() }
 
+// Key returns that of the ID.
+func (r Resource) Key() string { return r.rawID().Key() }
+
 // rawID returns the ID as the document spells it, which serves wherever letter case does not matter.
 func (r Resource) rawID() ID { return ID(r.Doc.Get("id").Text()) }
 

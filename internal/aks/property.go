@@ -53,7 +53,12 @@ func readOnly(paths string) property { return property{path: paths, class: ReadO
 type column []*property
 
 func (c column) at(path jsondoc.Path) *property {
-	return cmp.Or(xslices.First(c, func(row *property) bool { return path.HasPrefix(row.steps) }), &unlisted)
+	for _, row := range c {
+		if path.HasPrefix(row.steps) {
+			return row
+		}
+	}
+	return &unlisted
 }
 
 var unlisted = property{impact: Unclassified}

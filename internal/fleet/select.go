@@ -30,13 +30,16 @@ type Filter struct {
 
 // Wants reports whether the filter selects a cluster.
 func (f Filter) Wants(r aks.Resource) bool {
-	id := r.ID()
 	for _, tag := range f.Tags {
 		key, pattern, valued := strings.Cut(tag, "=")
 		if value, has := Tag(r, key); !has || valued && !matches(value, pattern) {
 			return false
 		}
 	}
+	if len(f.Subscriptions)+len(f.Groups)+len(f.Names)+len(f.Locations) == 0 {
+		return true
+	}
+	id := r.ID()
 	return matches(id.Subscription(), f.Subscriptions...) && matches(id.Group(), f.Groups...) &&
 		matches(id.Name(), f.Names...) && matches(r.Location(), f.Locations...)
 }

@@ -3,6 +3,7 @@ package jsondoc
 import (
 	"bytes"
 	"encoding/json"
+	"hash/maphash"
 	"io"
 	"slices"
 	"strings"
@@ -13,7 +14,7 @@ import (
 
 // Parse reads one JSON document. It accepts what package json does, and has its errors.
 func Parse(data []byte) (Value, error) {
-	d := NewDecoder(string(data), bytes.NewBuffer(data))
+	d := NewDecoder(bytes.NewBuffer(data), len(data))
 	v, err := d.Decode()
 	if err != nil || len(bytes.TrimLeft(d.UnreadBuffer(), " \t\r\n")) > 0 {
 		return Value{}, json.Unmarshal(data, new(json.RawMessage))
@@ -21,13 +22,13 @@ func Parse(data []byte) (Value, error) {
 	return v, nil
 }
 
-// Decoder builds values from tokens. They share the memory of its text, which
-// counts for fleets and large plans.
+// Decoder builds values from tokens. They do not keep its input in memory.
 type Decoder struct {
 	*jsontext.Decoder
 	// Guard may be nil. The last of two fields with one key then wins.
 	Guard Guard
-	text  string
+	// recent holds short strings by their hash, so that a fleet's documents share their keys and enum values.
+	recent []string
 	// members and items are stacks of what the open objects and arrays hold so far, so that each
 	// is allocated once, at its size.
 	members []placed
@@ -48,12 +49,11 @@ type Guard interface {
 	Repeated(key string, offset int) error
 }
 
-// NewDecoder returns a decoder that finds tokens in r, and takes their content
-// from the same offsets of text.
-func NewDecoder(text string, r io.Reader) *Decoder {
+// NewDecoder returns a decoder for r, which has about this many bytes.
+func NewDecoder(r io.Reader, size int) *Decoder {
 	// Sorting an object shows its repeated keys. The library would keep a set of them.
 	tokens := jsontext.NewDecoder(r, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-	return &Decoder{Decoder: tokens, text: text}
+	return &Decoder{Decoder: tokens, recent: make([]string, min(size/64+1, 4096))}
 }
 
 // Decode reads the next value. It returns [io.EOF] if there is none.
@@ -70,14 +70,14 @@ func (d *Decoder) Decode() (Value, error) {
 	case jsontext.KindBeginArray:
 		return d.array()
 	}
-	token, err := d.scalar()
+	token, err := d.ReadValue()
 	switch {
 	case err != nil, kind == jsontext.KindNull:
 		return Value{}, err
 	case kind == jsontext.KindString:
-		return String(unquote(token)), nil
+		return String(d.unquote(token)), nil
 	case kind == jsontext.KindNumber:
-		return Number(json.Number(token)), nil
+		return Number(json.Number(d.intern(token))), nil
 	}
 	return Bool(kind == jsontext.KindTrue), nil
 }
@@ -119,13 +119,13 @@ func (d *Decoder) sorted(read []placed) (Value, error) {
 }
 
 func (d *Decoder) member() error {
-	token, err := d.scalar()
+	token, err := d.ReadValue()
 	if err != nil {
 		return err
 	}
-	offset := int(d.InputOffset()) - len(token)
+	key, offset := d.unquote(token), int(d.InputOffset())-len(token)
 	v, err := d.Decode()
-	d.members = append(d.members, placed{Member{unquote(token), v}, offset})
+	d.members = append(d.members, placed{Member{key, v}, offset})
 	return err
 }
 
@@ -145,17 +145,25 @@ func (d *Decoder) array() (Value, error) {
 	return Array(items...), err
 }
 
-// scalar returns the next token as the text spells it.
-func (d *Decoder) scalar() (string, error) {
-	token, err := d.ReadValue()
-	end := int(d.InputOffset())
-	return d.text[end-len(token) : end], err
-}
-
-func unquote(token string) string {
-	if !strings.Contains(token, `\`) && utf8.ValidString(token) {
-		return token[1 : len(token)-1]
+func (d *Decoder) unquote(token []byte) string {
+	if bytes.IndexByte(token, '\\') < 0 && utf8.Valid(token) {
+		return d.intern(token[1 : len(token)-1])
 	}
 	text, _ := jsontext.AppendUnquote(nil, token) // It only reports having put U+FFFD for what is not Unicode.
 	return string(text)
+}
+
+var seed = maphash.MakeSeed()
+
+// intern returns text as a string, and allocates none if it has seen that text lately.
+func (d *Decoder) intern(text []byte) string {
+	const longest = 40
+	if len(text) > longest {
+		return string(text)
+	}
+	slot := &d.recent[uint32(maphash.Bytes(seed, text))%uint32(len(d.recent))]
+	if *slot != string(text) {
+		*slot = string(text)
+	}
+	return *slot
 }

@@ -17,7 +17,7 @@ func disagreement(a, b *aks.Cluster) string {
 	}
 	inA, inB := byID(a.Related), byID(b.Related)
 	for _, r := range slices.Concat(a.Related, b.Related) {
-		key, part := r.ID().Key(), forms[r.Kind()].part
+		key, part := r.Key(), forms[r.Kind()].part
 		x, y := inA[key], inB[key]
 		switch {
 		case x.Doc.Exists() && y.Doc.Exists():
@@ -43,7 +43,7 @@ func extra(a, b *aks.Cluster) string {
 		return "the part " + string(part)
 	}
 	inB := byID(b.Related)
-	if r, ok := xslices.Find(a.Related, func(r aks.Resource) bool { return !inB[r.ID().Key()].Doc.Exists() }); ok {
+	if r, ok := xslices.Find(a.Related, func(r aks.Resource) bool { return !inB[r.Key()].Doc.Exists() }); ok {
 		return string(r.ID())
 	}
 	factsB := ownFacts(b)
@@ -56,7 +56,7 @@ func extra(a, b *aks.Cluster) string {
 func byID(resources []aks.Resource) map[string]aks.Resource {
 	all := make(map[string]aks.Resource, len(resources))
 	for _, r := range resources {
-		all[r.ID().Key()] = r
+		all[r.Key()] = r
 	}
 	return all
 }

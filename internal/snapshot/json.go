@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/akshift/akshift/internal/jsondoc"
+	"github.com/akshift/akshift/internal/lazyregexp"
 )
 
 // parseJSON reads documents that stand one after another. It adds to a count of values.
@@ -39,10 +40,24 @@ type jsonReader struct {
 }
 
 func newJSONReader(text string) *jsonReader {
-	// Joining files leaves byte order marks between tokens. Spaces of their length keep the offsets.
-	blanked := strings.ReplaceAll(text, byteOrderMark, "   ")
-	return &jsonReader{Decoder: jsondoc.NewDecoder(text, strings.NewReader(blanked)), text: text}
+	return &jsonReader{Decoder: jsondoc.NewDecoder(strings.NewReader(withoutMarks(text)), len(text)), text: text}
 }
+
+// withoutMarks blanks the byte order marks that joining files leaves between tokens. Spaces of their
+// length keep the offsets. A mark inside a string stays.
+func withoutMarks(text string) string {
+	if !strings.Contains(text, byteOrderMark) {
+		return text
+	}
+	return stringOrMark.ReplaceAllStringFunc(text, func(match string) string {
+		if match == byteOrderMark {
+			return "   "
+		}
+		return match
+	})
+}
+
+var stringOrMark = lazyregexp.New(`"(?:[^"\\\n]|\\.)*"|` + byteOrderMark)
 
 // Admit implements [jsondoc.Guard].
 func (r *jsonReader) Admit(kind jsontext.Kind) error {

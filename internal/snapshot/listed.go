@@ -13,8 +13,11 @@ import (
 // Erring towards too few is safe: generated code leaves those parts alone.
 func (in *inventory) listedParts(c *aks.Cluster) []aks.Part {
 	parts := []aks.Part{aks.PartPools}
+	if len(c.Related) == 0 {
+		return parts
+	}
 	for _, r := range c.Related {
-		if part := forms[r.Kind()].part; part != "" && in.entries[in.byID[r.ID().Key()]].listed {
+		if part := forms[r.Kind()].part; part != "" && in.entries[in.byID[r.Key()]].listed {
 			parts = append(parts, part)
 		}
 	}
@@ -30,9 +33,6 @@ func (in *inventory) listedParts(c *aks.Cluster) []aks.Part {
 // hasNetwork reports whether c has every subnet that it uses, each with its
 // virtual network, route table and network security group.
 func (in *inventory) hasNetwork(c *aks.Cluster) bool {
-	if len(c.Related) == 0 {
-		return false
-	}
 	subnets := c.SubnetIDs()
 	if !slices.ContainsFunc(c.Pools(), func(p aks.Pool) bool { return p.Ref("vnetSubnetID") != "" }) {
 		made := madeSubnets(c)
@@ -51,7 +51,7 @@ func (in *inventory) hasNetwork(c *aks.Cluster) bool {
 
 // subnetsOf returns the subnets of a virtual network by key. Many clusters may ask for one network's.
 func (in *inventory) subnetsOf(vnet aks.Resource) map[string]aks.Resource {
-	key := vnet.ID().Key()
+	key := vnet.Key()
 	if _, indexed := in.subnets[key]; !indexed {
 		in.subnets[key] = byID(vnet.Nested("subnets"))
 	}

@@ -63,7 +63,7 @@ func (s *Set) Add(origin string, clusters ...*aks.Cluster) error {
 		s.byID = make(map[string]int, len(clusters))
 	}
 	for _, c := range clusters {
-		key := c.ID().Key()
+		key := c.Key()
 		i, seen := s.byID[key]
 		if !seen {
 			s.byID[key], s.members = len(s.members), append(s.members, Member{c, origin})

@@ -11,7 +11,6 @@ import (
 	"github.com/akshift/akshift/internal/operator"
 	"github.com/akshift/akshift/internal/release"
 	"github.com/akshift/akshift/internal/terraform"
-	"github.com/akshift/akshift/internal/xslices"
 )
 
 // Target is a row of the table.
@@ -71,6 +70,11 @@ func (c *Candidate) spelledBy(version string) bool {
 // Fitting returns the names of the targets that can take a cluster. It is never nil.
 func Fitting(c *aks.Cluster) []string {
 	candidate := &Candidate{c, map[string]bool{}}
-	fitting := xslices.Filter(All, func(t Target) bool { return t.Fits(candidate) })
-	return xslices.Map(fitting, func(t Target) string { return t.Name })
+	names := make([]string, 0, len(All))
+	for _, t := range All {
+		if t.Fits(candidate) {
+			names = append(names, t.Name)
+		}
+	}
+	return names
 }

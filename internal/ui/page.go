@@ -4,7 +4,6 @@ import (
 	"crypto/sha256"
 	_ "embed"
 	"encoding/base64"
-	"encoding/json"
 	"fmt"
 	"html"
 	"io"
@@ -43,7 +42,7 @@ func (p Page) Write(w io.Writer, summary string, data any) error {
 	if _, err := fill.WriteString(w, before); err != nil {
 		return err
 	}
-	if err := json.NewEncoder(w).Encode(data); err != nil { // It escapes "<", so the element cannot be ended.
+	if err := streamJSON(w, data); err != nil { // It escapes "<", so the element cannot be ended.
 		return err
 	}
 	_, err := fill.WriteString(w, after)

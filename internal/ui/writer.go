@@ -147,11 +147,16 @@ func (w *Writer) Text(text string) {
 	}
 }
 
-// JSON writes v for programs, as package json would. It streams, in several writes, since the
-// report on a fleet is tens of megabytes.
+// JSON writes v for programs.
 func (w *Writer) JSON(v any) error {
+	return streamJSON(w, v, jsontext.EscapeForHTML(false), jsontext.WithIndent("  "))
+}
+
+// streamJSON writes v and a line end as package json would, but in pieces: the report on a fleet is
+// tens of megabytes.
+func streamJSON(w io.Writer, v any, options ...json.Options) error {
 	out := bufio.NewWriterSize(w, 64<<10)
-	if err := json.MarshalWrite(out, v, jsonv1.DefaultOptionsV1(), jsontext.EscapeForHTML(false), jsontext.WithIndent("  ")); err != nil {
+	if err := json.MarshalWrite(out, v, jsonv1.DefaultOptionsV1(), json.JoinOptions(options...)); err != nil {
 		return err
 	}
 	_ = out.WriteByte('\n') // Flush reports its error.

@@ -37,7 +37,19 @@ func Filter[S ~[]E, E any](items S, match func(E) bool) S {
 }
 
 // Unique returns the items without their repeats, in order.
-func Unique[E comparable](items []E) []E { return UniqueBy(items, func(item E) E { return item }) }
+func Unique[E comparable](items []E) []E {
+	const few = 16 // Up to here, comparing each pair costs less than hashing each item.
+	if len(items) > few {
+		return UniqueBy(items, func(item E) E { return item })
+	}
+	kept := make([]E, 0, len(items))
+	for _, item := range items {
+		if !slices.Contains(kept, item) {
+			kept = append(kept, item)
+		}
+	}
+	return kept
+}
 
 // UniqueBy returns the first item with each key, in order.
 func UniqueBy[E any, K comparable](items []E, key func(E) K) []E {
