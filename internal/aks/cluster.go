@@ -48,8 +48,10 @@ func (r Resource) State() string { return r.Property("provisioningState").Text()
 func (r Resource) Succeeded() bool { return r.Property("provisioningState").Is("Succeeded") }
 
 // Busy reports whether an operation on the resource is under way.
-func (r Resource) Busy() bool {
-	return !r.Property("provisioningState").Is("", "Succeeded", "Failed", "Canceled")
+func (r Resource) Busy() bool { return busy(r.Property("")) }
+
+func busy(properties jsondoc.Value) bool {
+	return !properties.Get("provisioningState").Is("", "Succeeded", "Failed", "Canceled")
 }
 
 // Stopped reports whether a cluster or pool is powered off.
@@ -175,7 +177,7 @@ func (c *Cluster) WithPools() []Resource {
 }
 
 // Working reports whether an operation on the cluster or on any pool is under way.
-func (c *Cluster) Working() bool { return slices.ContainsFunc(c.WithPools(), Resource.Busy) }
+func (c *Cluster) Working() bool { return c.Busy() || slices.ContainsFunc(c.Profiles(), busy) }
 
 // Version returns the Kubernetes version that the control plane runs.
 func (c *Cluster) Version() string {

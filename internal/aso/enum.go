@@ -14,10 +14,13 @@ import (
 // cluster, so it builds no spec.
 func Spells(c *aks.Cluster, version string) bool {
 	cluster, pool := schemas[Cluster]()[version], schemas[Pool]()[version]
-	doc, properties := Comparable(c.Resource).Doc, append(make(jsondoc.Path, 0, 8), "properties")
+	properties := append(make(jsondoc.Path, 0, 8), "properties")
 	poolLacks := func(profile jsondoc.Value) bool { return pool.lacks(aks.KindPool, properties, profile) }
-	return !cluster.lacks(aks.KindCluster, properties, doc.Get("properties")) && !slices.ContainsFunc(c.Profiles(), poolLacks) &&
-		!cluster.lacks(aks.KindCluster, nil, doc)
+	if cluster.lacks(aks.KindCluster, properties, c.Property("")) || slices.ContainsFunc(c.Profiles(), poolLacks) {
+		return false
+	}
+	// The values that Azure has renamed are all outside the properties.
+	return !cluster.lacks(aks.KindCluster, nil, c.Doc) || !cluster.lacks(aks.KindCluster, nil, Comparable(c.Resource).Doc)
 }
 
 // lacks reports whether v, the value at path whose schema is f, needs an enum value that the schema does not have.

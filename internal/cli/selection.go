@@ -90,6 +90,9 @@ func (s *selection) each(ctx context.Context, args []string, deep bool, visit fu
 	if err != nil {
 		return nil, err
 	}
+	if !deep {
+		collectLessOften(len(members))
+	}
 	fleet.Drain(members, func(m snapshot.Member) { visit(fleet.Selected{Cluster: m.Cluster, Live: m.Origin == inAzure}) })
 	return nil, ctx.Err()
 }

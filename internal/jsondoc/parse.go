@@ -27,7 +27,7 @@ type Decoder struct {
 	*jsontext.Decoder
 	// Guard may be nil. The last of two fields with one key then wins.
 	Guard Guard
-	// recent holds short strings by their hash, so that a fleet's documents share their keys and enum values.
+	// recent holds short strings that have no escape, by their hash, so that a fleet's documents share their keys and enum values.
 	recent []string
 	// members and items are stacks of what the open objects and arrays hold so far, so that each
 	// is allocated once, at its size.
@@ -77,7 +77,7 @@ func (d *Decoder) Decode() (Value, error) {
 	case kind == jsontext.KindString:
 		return String(d.unquote(token)), nil
 	case kind == jsontext.KindNumber:
-		return Number(json.Number(d.intern(token))), nil
+		return Number(json.Number(token)), nil
 	}
 	return Bool(kind == jsontext.KindTrue), nil
 }
@@ -146,24 +146,20 @@ func (d *Decoder) array() (Value, error) {
 }
 
 func (d *Decoder) unquote(token []byte) string {
-	if bytes.IndexByte(token, '\\') < 0 && utf8.Valid(token) {
-		return d.intern(token[1 : len(token)-1])
+	const longest = 40 // IDs and the like seldom repeat.
+	raw, slot := token[1:len(token)-1], new(string)
+	if len(raw) <= longest {
+		slot = &d.recent[uint32(maphash.Bytes(seed, raw))%uint32(len(d.recent))]
 	}
-	text, _ := jsontext.AppendUnquote(nil, token) // It only reports having put U+FFFD for what is not Unicode.
-	return string(text)
-}
-
-var seed = maphash.MakeSeed()
-
-// intern returns text as a string, and allocates none if it has seen that text lately.
-func (d *Decoder) intern(text []byte) string {
-	const longest = 40
-	if len(text) > longest {
+	switch {
+	case *slot == string(raw):
+	case bytes.IndexByte(raw, '\\') < 0 && utf8.Valid(raw):
+		*slot = string(raw)
+	default:
+		text, _ := jsontext.AppendUnquote(nil, token) // It only reports having put U+FFFD for what is not Unicode.
 		return string(text)
-	}
-	slot := &d.recent[uint32(maphash.Bytes(seed, text))%uint32(len(d.recent))]
-	if *slot != string(text) {
-		*slot = string(text)
 	}
 	return *slot
 }
+
+var seed = maphash.MakeSeed()

@@ -7,12 +7,15 @@ import (
 	"github.com/akshift/akshift/internal/xslices"
 )
 
-// plain holds the characters that mean nothing to a shell.
-const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_@%+=:,./-"
+// special reports whether a character may mean something to a shell.
+func special(r rune) bool {
+	alphanumeric := 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9'
+	return !alphanumeric && !strings.ContainsRune("/-._@%+=:,", r)
+}
 
 // Quote returns text as one word of a POSIX shell.
 func Quote[S ~string](text S) string {
-	if text != "" && strings.TrimLeft(string(text), plain) == "" {
+	if text != "" && !strings.ContainsFunc(string(text), special) {
 		return string(text)
 	}
 	return "'" + strings.ReplaceAll(string(text), "'", `'\''`) + "'"
