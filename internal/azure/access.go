@@ -35,16 +35,16 @@ func (s *survey) access(c *aks.Cluster, principals []aks.Principal) {
 	}
 	s.running.Go(func() {
 		// A registry or a DNS zone is often in another subscription, which only the Graph can search for.
-		found := map[string]bool{}
 		query := "authorizationresources | where type =~ '" + string(aks.KindRoleAssignment) +
 			"' and tostring(properties.principalId) in~ ('" + strings.Join(holders, "', '") + "')"
-		if err := s.client.askGraph(s.ctx, query, found); err != nil {
+		found, err := s.client.askGraph(s.ctx, query)
+		if err != nil {
 			s.fail(list(aks.PartAccess, home, "Microsoft.ResourceGraph/resources"), err)
 		}
 		for _, id := range slices.Concat(c.SubnetIDs(), c.OutboundIDs(), []aks.ID{c.PrivateZoneID()}) {
-			found[id.Subscription()] = true
+			found = append(found, id.Subscription())
 		}
-		for subscription := range found {
+		for _, subscription := range xslices.Unique(found) {
 			if other := aks.SubscriptionID(subscription); other.Valid() && !other.Equal(home) {
 				s.start(in(other))
 			}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"net/http"
 	"slices"
 	"strings"
@@ -17,20 +16,19 @@ import (
 // which do. If it knows of none or is refused, they are all that the login can see, and
 // refusal says why it was.
 func (c *Client) Subscriptions(ctx context.Context) (subscriptions []string, refusal, err error) {
-	found := map[string]bool{}
-	if refusal = c.askGraph(ctx, "resources | where type =~ '"+string(aks.KindCluster)+"'", found); refusal != nil || len(found) == 0 {
+	found, refusal := c.askGraph(ctx, "resources | where type =~ '"+string(aks.KindCluster)+"'")
+	if refusal != nil || len(found) == 0 {
 		visible, err := c.VisibleSubscriptions(ctx)
 		if err != nil {
 			return nil, nil, err
 		}
-		for _, subscription := range visible {
-			found[subscription] = true
-		}
+		found = append(found, visible...)
 	}
 	if len(found) == 0 {
 		return nil, nil, errors.New("this login has access to no subscription: give it the Reader role on one, or log in to another tenant")
 	}
-	return slices.Sorted(maps.Keys(found)), refusal, nil
+	slices.Sort(found)
+	return slices.Compact(found), refusal, nil
 }
 
 // VisibleSubscriptions returns all those that the login can see.
@@ -47,9 +45,9 @@ func (c *Client) VisibleSubscriptions(ctx context.Context) (subscriptions []stri
 	return subscriptions, nil
 }
 
-// askGraph marks the subscriptions of the resources that a query selects. The request is
-// a POST, and changes nothing.
-func (c *Client) askGraph(ctx context.Context, selection string, found map[string]bool) error {
+// askGraph returns the subscription of each resource that a query selects, in the order of their IDs.
+// With an error, it returns those found so far. The request is a POST, and changes nothing.
+func (c *Client) askGraph(ctx context.Context, selection string) (found []string, _ error) {
 	address := c.endpoint.JoinPath("providers/Microsoft.ResourceGraph/resources").String() + "?api-version=2022-10-01"
 	// Paging needs the ID, and an order.
 	query := jsondoc.Value{}.With("query", jsondoc.String(selection+" | project id | order by id asc")).
@@ -57,23 +55,23 @@ func (c *Client) askGraph(ctx context.Context, selection string, found map[strin
 	for range maxPages {
 		reply, err := exchange(ctx, c.pipeline, http.MethodPost, address, nil, query)
 		if err != nil {
-			return err
+			return found, err
 		}
 		for _, row := range reply.body.Get("data").Items() {
 			if id := aks.ID(row.Get("id").Text()); id.Valid() {
-				found[strings.ToLower(id.Subscription())] = true
+				found = append(found, strings.ToLower(id.Subscription()))
 			}
 		}
 		switch next := reply.body.Get("$skipToken"); {
 		case reply.body.Get("data").Type() != jsondoc.TypeArray:
-			return errors.New("the response is not a list")
+			return found, errors.New("the response is not a list")
 		case next.Text() != "":
 			query = query.With("options.$skipToken", next)
 		case reply.body.Get("resultTruncated").True(), reply.header.Get("x-ms-tenant-subscription-limit-hit") == "true":
-			return errors.New("the result from Azure Resource Graph is truncated")
+			return found, errors.New("the result from Azure Resource Graph is truncated")
 		default:
-			return nil
+			return found, nil
 		}
 	}
-	return errors.New("the result from Azure Resource Graph has too many pages")
+	return found, errors.New("the result from Azure Resource Graph has too many pages")
 }
