@@ -31,6 +31,7 @@ func BenchmarkGrowthFleet(b *testing.B) {
 	} {
 		for _, route := range []*operator.Route{operator.ASO, operator.CAPZ} {
 			testenv.Growth(b, tc.name+"/"+route.Name, 20, func(b *testing.B, size int) func() {
+				b.Helper()
 				members := xslices.Map(testenv.Fleet(size, 1, 1), func(c *aks.Cluster) adopt.Member { return adopt.Member{Cluster: c, Deps: deps} })
 				run := func(dir string, manage bool) {
 					opts := adopt.Options{Dir: dir, Operator: operator.Options{Route: route, Manage: manage}, Overrides: finding.Overrides{AllowUnchecked: true}}

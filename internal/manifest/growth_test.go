@@ -19,6 +19,7 @@ func BenchmarkGrowth(b *testing.B) {
 		{"items of a list", "apiVersion: v1\nkind: List\nitems:\n", "- " + object},
 	} {
 		testenv.Growth(b, shape.name, 1000, func(b *testing.B, n int) func() {
+			b.Helper()
 			var text strings.Builder
 			text.WriteString(shape.head)
 			for i := range n {

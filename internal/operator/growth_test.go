@@ -42,6 +42,7 @@ func BenchmarkGrowthSync(b *testing.B) {
 	} {
 		for _, route := range []*operator.Route{operator.ASO, operator.CAPZ} {
 			testenv.Growth(b, tc.name+"/"+route.Name, tc.usual, func(b *testing.B, size int) func() {
+				b.Helper()
 				files, dir, live, drift := tc.input(route, size)
 				dir = filepath.Join(written(b, files), dir)
 				return func() {
@@ -59,6 +60,7 @@ func BenchmarkGrowthSync(b *testing.B) {
 func BenchmarkGrowthCheck(b *testing.B) {
 	for _, to := range []string{"aso", "capz"} {
 		testenv.Growth(b, to, 20, func(b *testing.B, size int) func() {
+			b.Helper()
 			clusters, s := testenv.Fleet(size, 1, 1), newHub(b)
 			s.add("team", credential("aso-credential", clusters[0].ID().Subscription()))
 			lifted := secondStage(b, s, clusters, options(to, false))

@@ -93,6 +93,7 @@ func BenchmarkGrowthManifests(b *testing.B) {
 	} {
 		for _, route := range tc.routes {
 			testenv.Growth(b, tc.name+"/"+route.Name, tc.usual, func(b *testing.B, size int) func() {
+				b.Helper()
 				live := tc.live(size)
 				return verifying(b, live, tc.place(live, func(c *aks.Cluster) string { return withLargerDisks(c, route) }))
 			})
@@ -128,7 +129,7 @@ func verifying(b *testing.B, live []*aks.Cluster, files tree) func() {
 	for _, c := range live {
 		byName[c.Name()], pools = c, pools+len(c.Pools())
 	}
-	read := func(_ context.Context, ref string) (*aks.Cluster, error) { return byName[path.Base(ref)], nil }
+	read := func(ctx context.Context, ref string) (*aks.Cluster, error) { return byName[path.Base(ref)], ctx.Err() }
 	harmful := func(f finding.Finding) bool {
 		return f.Code == finding.ChangeRejected || f.Code == finding.ChangeReplaces
 	}
@@ -193,6 +194,7 @@ func BenchmarkGrowthPlans(b *testing.B) {
 		{"Terragrunt units", 200, func(n int) string { return numbered(n, logFormats["pretty"]("stdout", "unit@@", plan(cluster)), "") }},
 	} {
 		testenv.Growth(b, tc.name, tc.usual, func(b *testing.B, size int) func() {
+			b.Helper()
 			data := []byte(tc.input(size))
 			return func() {
 				r, err := verify.Plan(data)
