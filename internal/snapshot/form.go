@@ -56,7 +56,7 @@ var forms = map[aks.Kind]form{
 			jsondoc.TypeObject: {"kubeletConfig", "linuxOSConfig", "nodeLabels", "powerState", "tags", "upgradeSettings"},
 			jsondoc.TypeArray:  {"availabilityZones", "nodeTaints"},
 			jsondoc.TypeString: {"mode", "orchestratorVersion", "osType", "podSubnetID", "vmSize", "vnetSubnetID"},
-			jsondoc.TypeNumber: {"count", "maxCount", "maxPods", "minCount", "osDiskSizeGB"},
+			jsondoc.TypeNumber: {"count", "maxCount", "maxPods", "minCount", "osDiskSizeGB", "spotMaxPrice"},
 			jsondoc.TypeBool:   {"enableAutoScaling"},
 		},
 	},
