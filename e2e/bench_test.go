@@ -73,7 +73,7 @@ func BenchmarkScan(b *testing.B) {
 // time and a third of its memory.
 func BenchmarkScanFile(b *testing.B) {
 	const clusters, leastCPU, leastMemory = 10_000, 5, 3
-	w, documents := newWorkspace(b), recordedFleet(b, clusters)
+	w, documents := newWorkspace(b), repeatedRecordings(b, clusters)
 	programs := []string{binary}
 	if baseline := os.Getenv("AKSHIFT_BASELINE"); baseline != "" {
 		programs = append(programs, baseline)
@@ -117,8 +117,8 @@ func BenchmarkScanFile(b *testing.B) {
 	}
 }
 
-// recordedFleet repeats the recorded clusters under new names, 5 to a resource group and 50 to a subscription.
-func recordedFleet(b *testing.B, n int) []string {
+// repeatedRecordings repeats the recorded clusters under new names, 5 to a resource group and 50 to a subscription.
+func repeatedRecordings(b *testing.B, n int) []string {
 	b.Helper()
 	var recorded []string
 	var ids []aks.ID
