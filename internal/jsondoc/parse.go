@@ -125,6 +125,9 @@ func (d *Decoder) member() error {
 	}
 	key, offset := d.unquote(token), int(d.InputOffset())-len(token)
 	v, err := d.Decode()
+	if n := len(d.members); n == cap(d.members) { // append would grow a huge object in small steps, and leave five times its size behind.
+		d.members = append(make([]placed, 0, max(2*n, 16)), d.members...)
+	}
 	d.members = append(d.members, placed{Member{key, v}, offset})
 	return err
 }
