@@ -5,7 +5,6 @@ import (
 	"context"
 	"slices"
 	"strings"
-	"unique"
 
 	"github.com/akshift/akshift/internal/aks"
 	"github.com/akshift/akshift/internal/xslices"
@@ -18,12 +17,12 @@ func (m *Member) shares(other *Member) bool { return m.sharesRouting(other) || m
 // table as nodes come and go, and takes it off the subnet at the end.
 func (m *Member) sharesRouting(other *Member) bool {
 	ours, theirs := m.routing, other.routing
-	return ours.unknown || theirs.unknown || slices.ContainsFunc(ours.ids, func(id unique.Handle[string]) bool { return slices.Contains(theirs.ids, id) })
+	return ours.unknown || theirs.unknown || slices.ContainsFunc(ours.ids, func(id string) bool { return slices.Contains(theirs.ids, id) })
 }
 
 // routing is the subnets of a cluster's nodes with their route tables, unless one was not read.
 type routing struct {
-	ids     []unique.Handle[string]
+	ids     []string
 	unknown bool
 }
 
@@ -33,23 +32,23 @@ func routingOf(c *aks.Cluster) (r routing) {
 		if !read {
 			return routing{unknown: true}
 		}
-		r.ids = append(r.ids, unique.Make(id.Key()))
+		r.ids = append(r.ids, id.Key())
 		if table := subnet.Ref("routeTable.id"); table != "" {
-			r.ids = append(r.ids, unique.Make(table.Key()))
+			r.ids = append(r.ids, table.Key())
 		}
 	}
 	return r
 }
 
 // network returns a key that two members have in common only if they share routing.
-func (m *Member) network() unique.Handle[string] {
+func (m *Member) network() string {
 	switch ids := m.routing.ids; {
 	case m.routing.unknown:
-		return unique.Make("")
+		return ""
 	case len(ids) > 0:
 		return ids[len(ids)-1]
 	}
-	return unique.Make(m.ID.Key())
+	return m.ID.Key()
 }
 
 // wave is clusters that may run side by side.
@@ -75,12 +74,7 @@ func arrange(members []*Member, tag string, values []string) []wave {
 	for _, name := range append(slices.Clip(values), Others) {
 		waves = append(waves, wave{name: name})
 	}
-	nodes, keys := map[*Member]int{}, map[*Member]string{}
-	for _, m := range members {
-		nodes[m], keys[m] = m.Nodes(), m.ID.Key()
-	}
-	bySize := func(a, b *Member) int { return cmp.Or(nodes[a]-nodes[b], cmp.Compare(keys[a], keys[b])) }
-	for _, m := range slices.SortedFunc(slices.Values(members), bySize) {
+	for _, m := range bySize(members) {
 		value, _ := Tag(m.Resource, tag)
 		at := len(waves) - 1
 		if i := slices.IndexFunc(values, func(v string) bool { return strings.EqualFold(v, value) }); m.begun && !m.paused || m.codeOnly {
@@ -97,6 +91,18 @@ func arrange(members []*Member, tag string, values []string) []wave {
 	return slices.DeleteFunc(waves, func(w wave) bool { return len(w.members) == 0 })
 }
 
+// bySize returns the members with the fewest nodes first.
+func bySize(members []*Member) []*Member {
+	type sized struct {
+		member *Member
+		nodes  int
+		key    string
+	}
+	all := xslices.Map(members, func(m *Member) sized { return sized{m, m.Nodes(), m.ID.Key()} })
+	slices.SortFunc(all, func(a, b sized) int { return cmp.Or(a.nodes-b.nodes, strings.Compare(a.key, b.key)) })
+	return xslices.Map(all, func(s sized) *Member { return s.member })
+}
+
 // dispatch calls work for each cluster, wave by wave and at most parallel at a time. Once a
 // call has returned false or ctx has ended, it starts no more, and waits for the rest.
 func dispatch(ctx context.Context, waves []wave, parallel int, work func(*Member) bool) {
@@ -108,7 +114,7 @@ func dispatch(ctx context.Context, waves []wave, parallel int, work func(*Member
 	for _, w := range waves {
 		waiting, running := slices.Clone(w.members), []*Member(nil)
 		// queued counts the waiting clusters by network, which spares a search when all wait for those that run.
-		queued := map[unique.Handle[string]]int{}
+		queued := map[string]int{}
 		for _, m := range waiting {
 			m.routing = routingOf(m.Cluster)
 			queued[m.network()]++
@@ -121,7 +127,8 @@ func dispatch(ctx context.Context, waves []wave, parallel int, work func(*Member
 			}
 			if next >= 0 {
 				m := waiting[next]
-				waiting, running = slices.Delete(waiting, next, next+1), append(running, m)
+				copy(waiting[1:], waiting[:next]) // Few are ahead of it, and many behind.
+				waiting, running = waiting[1:], append(running, m)
 				queued[m.network()]--
 				go func() { results <- result{m, work(m)} }()
 				continue
