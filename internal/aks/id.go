@@ -261,9 +261,9 @@ func (id ID) pairs() iter.Seq2[string, string] {
 	}
 }
 
-// cutStep is [strings.Cut] at a slash, in half the time.
+// cutStep is [strings.Cut] at a slash.
 func cutStep(path string) (step, rest string, found bool) {
-	if i := strings.IndexByte(path, '/'); i >= 0 {
+	if i := strings.IndexByte(path, '/'); i >= 0 { //nolint:modernize // Cut is slower.
 		return path[:i], path[i+1:], true
 	}
 	return path, "", false

@@ -140,7 +140,7 @@ func (v Value) Child(step string) Value {
 // indexes. The empty path is v itself.
 func (v Value) Get(path string) Value {
 	for path != "" && v.Exists() {
-		dot := strings.IndexByte(path, '.')
+		dot := strings.IndexByte(path, '.') //nolint:modernize // Cut is slower, and this is the hottest loop of a scan.
 		if dot < 0 {
 			return v.step(path)
 		}
