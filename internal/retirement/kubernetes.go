@@ -50,6 +50,12 @@ func versionEnds(version string, date Date) *Notice {
 	}
 }
 
+// SupportedVersions returns the oldest minor version that has community support on a day, and the
+// newest in the calendar.
+func SupportedVersions(day Date) (oldest, newest string) {
+	return xslices.First(calendar, func(r release) bool { return r.community.Date > day }).minor, calendar[len(calendar)-1].minor
+}
+
 func (a *assessment) onLTS() bool { return a.Property("supportPlan").Is("AKSLongTermSupport") }
 
 // end returns the notice of a release under the cluster's support plan.

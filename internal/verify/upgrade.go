@@ -4,15 +4,13 @@ import (
 	"cmp"
 
 	"github.com/akshift/akshift/internal/aks"
+	"github.com/akshift/akshift/internal/retirement"
 )
 
-// The versions that have community support, by the calendar in supported-kubernetes-versions.md. The clock is
-// not asked, so that the same input always gets the same verdict.
-const (
-	calendar        = "AKS's calendar of December 2026"
-	oldestSupported = "1.35"
-	newestSupported = "1.37"
-)
+// The clock is not asked, so that the same input always gets the same verdict.
+const calendar = "AKS's calendar of December 2026"
+
+var oldestSupported, newestSupported = retirement.SupportedVersions("2026-12-01")
 
 func longTerm(cluster aks.Resource) bool {
 	return cluster.Property("supportPlan").Is("AKSLongTermSupport")
