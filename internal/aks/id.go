@@ -8,6 +8,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/akshift/akshift/internal/lazyregexp"
 )
 
 // Kind is an Azure resource type, in the letter case that Azure documents.
@@ -281,10 +283,10 @@ func (id ID) after(wanted string) string {
 // SubscriptionID returns the ID of the subscription.
 func (id ID) SubscriptionID() ID { return SubscriptionID(id.Subscription()) }
 
-var unsafeInName = pattern(`[^a-z0-9_-]`)
+var unsafeInName = lazyregexp.New(`[^a-z0-9_-]`)
 
 // Slug returns a name for a file that belongs to the resource, and to no other.
 func (id ID) Slug() string {
 	sum := sha256.Sum256([]byte(id.Key()))
-	return fmt.Sprintf("%s-%x", unsafeInName().ReplaceAllString(strings.ToLower(id.Name()), "_"), sum[:6])
+	return fmt.Sprintf("%s-%x", unsafeInName.ReplaceAllString(strings.ToLower(id.Name()), "_"), sum[:6])
 }

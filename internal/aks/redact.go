@@ -1,12 +1,11 @@
 package aks
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/akshift/akshift/internal/jsondoc"
+	"github.com/akshift/akshift/internal/lazyregexp"
 )
 
 // Redaction stands where a secret was. It must never be sent to Azure.
@@ -25,15 +24,15 @@ func Redact(kind Kind, document jsondoc.Value) jsondoc.Value {
 		switch {
 		case text == "":
 			return v
-		case secret(path), freeForm(path) && secretSetting(path[len(path)-1], text), isTag(path) && secretValue().MatchString(text):
+		case secret(path), freeForm(path) && secretSetting(path[len(path)-1], text), isTag(path) && secretValue.MatchString(text):
 			return jsondoc.String(Redaction)
 		case !strings.Contains(text, "@") && !strings.Contains(text, "="), isCloneURL(text): // Each pattern below needs one of the two.
 			return v
 		case path.HasPrefix(proxyConfig):
-			text = proxyLogin().ReplaceAllString(text, "${1}"+Redaction+"@")
+			text = proxyLogin.ReplaceAllString(text, "${1}"+Redaction+"@")
 		case freeForm(path), path.HasPrefix(fluxSource):
-			text = urlToken().ReplaceAllString(text, "${1}"+Redaction+"@")
-			text = parameter().ReplaceAllStringFunc(text, redactParameter)
+			text = urlToken.ReplaceAllString(text, "${1}"+Redaction+"@")
+			text = parameter.ReplaceAllStringFunc(text, redactParameter)
 		}
 		if text = RedactText(text); text == v.Text() {
 			return v
@@ -63,10 +62,10 @@ func IsRedacted(v jsondoc.Value) bool {
 // the keys of connection strings from any text, such as an error message.
 func RedactText(text string) string {
 	if strings.Contains(text, "@") && strings.Contains(text, "://") {
-		text = urlPassword().ReplaceAllString(text, "${1}"+Redaction+"@")
+		text = urlPassword.ReplaceAllString(text, "${1}"+Redaction+"@")
 	}
 	if maySign(text) {
-		text = signedParameter().ReplaceAllString(text, "${1}"+Redaction)
+		text = signedParameter.ReplaceAllString(text, "${1}"+Redaction)
 	}
 	return text
 }
@@ -92,33 +91,28 @@ var (
 
 	// A password may hold "@", so these run to the last one. A proxy's may hold
 	// anything, and its user name alone may be a token.
-	urlPassword     = pattern(`(://[^\s/:@]*:)[^\s/]*@`)
-	proxyLogin      = pattern(`(?s)^(\w+://)?.*@`)
-	signedParameter = pattern(`(?i)([?&]sig=|\b(?:AccountKey|SharedAccessKey|Password|Pwd)=)[^\s&;"]+`)
+	urlPassword     = lazyregexp.New(`(://[^\s/:@]*:)[^\s/]*@`)
+	proxyLogin      = lazyregexp.New(`(?s)^(\w+://)?.*@`)
+	signedParameter = lazyregexp.New(`(?i)([?&]sig=|\b(?:AccountKey|SharedAccessKey|Password|Pwd)=)[^\s&;"]+`)
 	// Git hosts take a token in the place of a user name.
-	urlToken = pattern(`(?i)(https?://)[^\s/:@]+@`)
+	urlToken = lazyregexp.New(`(?i)(https?://)[^\s/:@]+@`)
 
 	// parameter matches name=value in a query, a connection string or a command line. An Azure
 	// Function takes its key as "code".
-	parameter = pattern(`(?i)(?:[?&]code|[\w.-]*(?:` + secretWords + `|key|pwd|pat|sas)[\w.-]*)=[^\s&;"]+`)
-	yamlField = pattern(`(?m)^[ \t-]*([\w.-]+): +(\S.*)$`)
+	parameter = lazyregexp.New(`(?i)(?:[?&]code|[\w.-]*(?:` + secretWords + `|key|pwd|pat|sas)[\w.-]*)=[^\s&;"]+`)
+	yamlField = lazyregexp.New(`(?m)^[ \t-]*([\w.-]+): +(\S.*)$`)
 
-	secretName = pattern(`(?i)` + secretWords + `|(api|access|account|private|license|shared|instrumentation).?key|(^|[._-])(pwd|pat|sas)$|^[?&]code$`)
+	secretName = lazyregexp.New(`(?i)` + secretWords + `|(api|access|account|private|license|shared|instrumentation).?key|(^|[._-])(pwd|pat|sas)$|^[?&]code$`)
 	// These names speak of a secret without holding one.
-	aboutSecret = pattern(`(?i)(name|namespace|ref|id|path|interval|enabled?|url|uri)$`)
+	aboutSecret = lazyregexp.New(`(?i)(name|namespace|ref|id|path|interval|enabled?|url|uri)$`)
 	// Any key is taken for a secret, unless it is public or one of a map, as a label's is.
-	keyName     = pattern(`(?i)keys?[._-]?(value|data|base64|b64|pem|primary|secondary)?[._\[-]?\d*\]?$`)
-	harmlessKey = pattern(`(?i)(public|max|min|topology|label|annotation|taint|tag|partition|sort|routing)[._-]?key|` +
+	keyName     = lazyregexp.New(`(?i)keys?[._-]?(value|data|base64|b64|pem|primary|secondary)?[._\[-]?\d*\]?$`)
+	harmlessKey = lazyregexp.New(`(?i)(public|max|min|topology|label|annotation|taint|tag|partition|sort|routing)[._-]?key|` +
 		`(tolerations?|taints?|match(expressions|fields)|ref)[\[\].\d]+key$`)
-	secretValue = pattern(`PRIVATE KEY-----|^eyJ[\w-]+\.[\w-]+\.|^(gh[opsu]_|github_pat_|glpat-|xox[bp]-)[\w-]{20}`)
+	secretValue = lazyregexp.New(`PRIVATE KEY-----|^eyJ[\w-]+\.[\w-]+\.|^(gh[opsu]_|github_pat_|glpat-|xox[bp]-)[\w-]{20}`)
 )
 
 const secretWords = `passw(or)?d|passphrase|secret|token|credential|connection.?string`
-
-// pattern compiles on first use, which keeps start-up short.
-func pattern(expr string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
-}
 
 // freeForm reports whether path is in a map that takes any name and any value.
 func freeForm(path jsondoc.Path) bool {
@@ -142,7 +136,7 @@ func secretSetting(name, value string) bool {
 			}
 		}
 	}
-	return slices.ContainsFunc(yamlField().FindAllStringSubmatch(value, -1), func(field []string) bool {
+	return slices.ContainsFunc(yamlField.FindAllStringSubmatch(value, -1), func(field []string) bool {
 		return secretField(name+"."+field[1], field[2])
 	})
 }
@@ -151,9 +145,9 @@ func secretField(name, value string) bool {
 	if jsondoc.String(value).Is("", "true", "false") {
 		return false
 	}
-	return secretName().MatchString(name) && !aboutSecret().MatchString(name) ||
-		keyName().MatchString(name) && !harmlessKey().MatchString(name) ||
-		secretValue().MatchString(value)
+	return secretName.MatchString(name) && !aboutSecret.MatchString(name) ||
+		keyName.MatchString(name) && !harmlessKey.MatchString(name) ||
+		secretValue.MatchString(value)
 }
 
 func redactParameter(text string) string {

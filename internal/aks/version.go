@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/akshift/akshift/internal/lazyregexp"
 )
 
 // Older reports whether a version, such as v1.29.4, is known to come before
@@ -47,10 +49,10 @@ func Alias(version, of string) bool {
 	return strings.Contains(version, ".") && strings.HasPrefix(of+".", version+".")
 }
 
-var kubernetesVersion = pattern(`^1(?:\.(?:0|[1-9]\d{0,3})){1,2}$`)
+var kubernetesVersion = lazyregexp.New(`^1(?:\.(?:0|[1-9]\d{0,3})){1,2}$`)
 
 // ValidVersion reports whether text has the form in which AKS takes a version of Kubernetes: 1.33 or 1.33.5.
-func ValidVersion(text string) bool { return kubernetesVersion().MatchString(text) }
+func ValidVersion(text string) bool { return kubernetesVersion.MatchString(text) }
 
 // APIVersion is the version of the AKS API that azurerm 4.74 uses, so that akshift and Terraform
 // see the same document.

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/akshift/akshift/internal/aks"
 	"github.com/akshift/akshift/internal/finding"
 	"github.com/akshift/akshift/internal/retirement"
 	"github.com/akshift/akshift/internal/ui"
@@ -26,12 +27,17 @@ type Gate struct {
 // Check returns the verdict on a report as an error, and says what it rests on.
 func (g Gate) Check(r *Report, log ui.Progress) error {
 	var failed, doubtful []string
+	undecided := len(r.Unread) > 0 || len(r.Clusters) == 0 && len(g.States) > 0 // A misspelt filter must not pass.
 	for _, row := range r.Clusters {
 		reasons, doubts := g.judge(row)
-		if len(reasons) > 0 {
+		switch {
+		case len(reasons) > 0:
 			failed = append(failed, row.ID.Short()+" ("+strings.Join(reasons, ", ")+")")
-		} else if len(doubts) > 0 {
+		case row.Network.Mode == "" && slices.Contains(g.States, string(aks.Kubenet)):
+			doubtful, undecided = append(doubtful, row.ID.Short()+" (its network plugin is not known)"), true
+		case len(doubts) > 0:
 			doubtful = append(doubtful, row.ID.Short()+" ("+strings.TrimSuffix(doubts[0], ".")+")")
+			undecided = undecided || g.Horizon != "" && !g.AllowUnchecked
 		}
 	}
 	list := func(what string, clusters []string) {
@@ -44,13 +50,11 @@ func (g Gate) Check(r *Report, log ui.Progress) error {
 		}
 	}
 	list("--fail-on matches", failed)
-	list("--fail-on retiring could not fully check", doubtful)
+	list("--fail-on could not fully check", doubtful)
 	switch {
 	case len(failed) > 0:
 		return finding.ErrUnsafe
-	case len(doubtful) > 0 && g.Horizon != "" && !g.AllowUnchecked, len(r.Unread) > 0:
-		return finding.ErrUndecided
-	case len(r.Clusters) == 0 && len(g.States) > 0: // A misspelt filter must not pass.
+	case undecided:
 		return finding.ErrUndecided
 	}
 	return nil

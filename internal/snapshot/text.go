@@ -3,7 +3,6 @@ package snapshot
 import (
 	"bytes"
 	"errors"
-	"regexp"
 	"strings"
 	"unicode/utf8"
 	"unsafe"
@@ -14,6 +13,7 @@ import (
 	"golang.org/x/text/encoding/unicode/utf32"
 
 	"github.com/akshift/akshift/internal/aks"
+	"github.com/akshift/akshift/internal/lazyregexp"
 	"github.com/akshift/akshift/internal/ui"
 )
 
@@ -41,8 +41,8 @@ func plainText(data []byte, d dialect) (string, error) {
 
 var (
 	// With colour on, az prints a warning in yellow and leaves out the label.
-	yellowLine = regexp.MustCompile(`(?m)^\x{feff}?(\x1b\[0m)?\x1b\[(1;)?[39]3m`)
-	tableRule  = regexp.MustCompile(`^\s*-+( +--+)+\s*$`)
+	yellowLine = lazyregexp.New(`(?m)^\x{feff}?(\x1b\[0m)?\x1b\[(1;)?[39]3m`)
+	tableRule  = lazyregexp.New(`^\s*-+( +--+)+\s*$`)
 )
 
 // withoutLog blanks the warnings of az, which 2>&1 puts between documents. It

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,6 +12,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/akshift/akshift/internal/jsondoc"
+	"github.com/akshift/akshift/internal/lazyregexp"
 	"github.com/akshift/akshift/internal/xslices"
 )
 
@@ -51,7 +51,7 @@ func parseYAML(text string, d dialect) ([]node, error) {
 }
 
 // The YAML library tells a syntax error's line only in its message.
-var yamlMessage = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)`)
+var yamlMessage = lazyregexp.New(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)`)
 
 func yamlFault(err error) error {
 	parts := yamlMessage.FindStringSubmatch(err.Error())
