@@ -53,8 +53,9 @@ type Updater struct {
 
 // The ways in which a change that Azure accepted can end badly.
 var (
-	// ErrIgnored means that the operation succeeded and changed nothing.
-	ErrIgnored = errors.New("the operation succeeded, but the cluster does not show the change")
+	// ErrIgnored means that the operation succeeded and changed nothing. Journals store its text, and
+	// it is recognised by that, so the text must stay as released.
+	ErrIgnored = errors.New("the operation succeeded, and the cluster does not show the change")
 	// ErrUnfinished wraps the reason why akshift stopped following an operation.
 	ErrUnfinished = errors.New("akshift stopped waiting, but the operation may still be running in Azure")
 )

@@ -1,7 +1,6 @@
 package fleet
 
 import (
-	"runtime"
 	"sync/atomic"
 	"testing"
 
@@ -13,7 +12,6 @@ func BenchmarkGrowthWaves(b *testing.B) {
 		testenv.Growth(b, name, 1000, func(b *testing.B, n int) func() {
 			b.Helper()
 			all := members(n, sharing)
-			runtime.GC() // A collection of what making them left behind would cost more than the job.
 			return func() {
 				var worked atomic.Int64
 				dispatch(b.Context(), arrange(all, "environment", []string{"dev", "staging", "prod"}), 4, func(*Member) bool { return worked.Add(1) > 0 })

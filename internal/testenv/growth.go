@@ -2,6 +2,7 @@ package testenv
 
 import (
 	"fmt"
+	"runtime"
 	"testing"
 	"time"
 )
@@ -18,7 +19,8 @@ func Growth(b *testing.B, name string, usual int, prepare func(b *testing.B, siz
 	for _, size := range []int{usual, 10 * usual} {
 		b.Run(fmt.Sprintf("%s/%d", name, size), func(b *testing.B) {
 			job := prepare(b, size)
-			job() // What is loaded once is not part of the cost.
+			job()        // What is loaded once is not part of the cost.
+			runtime.GC() // Nor is collecting what prepare left behind.
 			start := cpuTime()
 			for b.Loop() {
 				job()
