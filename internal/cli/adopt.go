@@ -50,6 +50,12 @@ each get a folder in --dir.`,
   # Import the cluster and all its related resources into the state
   akshift adopt rg-payments-prod/payments-prod --to terraform --dir infra --include all --apply
 
+  # Add the cluster to a module of your own, instead of generating resources
+  akshift adopt rg-payments-prod/payments-prod --to terraform --dir infra --address 'module.aks["payments"].azurerm_kubernetes_cluster.this'
+
+  # Replace a call of the retired module Azure/aks/azurerm with plain resources
+  akshift adopt rg-payments-prod/payments-prod --to terraform --dir infra --replace-module module.aks
+
   # Have Cluster API observe the cluster, and later manage it
   akshift adopt rg-payments-prod/payments-prod --to capz --namespace payments --apply
   akshift adopt rg-payments-prod/payments-prod --to capz --namespace payments --apply --manage`,
@@ -60,7 +66,7 @@ each get a folder in --dir.`,
 	flags.StringVar(&o.opts.Dir, "dir", "", "write the code into this `FOLDER`, which may contain other code")
 	flags.StringVar(&o.opts.Name, "name", "", "the cluster's `NAME` in the code, by default its name in Azure")
 	flags.BoolVar(&o.opts.Force, "force", false, "overwrite files whose content differs")
-	flags.BoolVar(&o.opts.Rehearse, "rehearse", false, "plan the code with your terraform or tofu against a local simulator of the cluster")
+	flags.BoolVar(&o.opts.Rehearse, "rehearse", false, "first plan a copy of the Terraform code against a local simulator; --address and --replace-module plan a live cluster against Azure")
 	o.parts.declare(cmd)
 	o.consent.declare(cmd, "import into the state of --dir, or apply the objects to the management cluster")
 	o.terraform.declare(cmd, &o.opts)

@@ -122,6 +122,8 @@ func (o *releaseCommand) view(r release.Result) {
 		o.Out.Heading("The code is edited, and the state is unchanged. To release the cluster, apply the code, or run this command with --apply instead of --write.")
 	case r.Holds && o.code.write && !r.Stopped():
 		o.Out.Heading("The code needs no edit. Next: run the same command with --apply instead of --write.")
+	case r.Findings.Contains(finding.ReferenceRemains) && !o.consent.apply && !r.Stopped():
+		o.Out.Heading("Next: change the references listed above, then run the same command with --apply.")
 	case r.Holds && !o.consent.apply && !r.Stopped():
 		o.Out.Heading("Next: run the same command with --apply.")
 	}

@@ -45,12 +45,14 @@ applying the stale code would do, and show the edit that makes the code match.
 sync never writes to Azure. With a cluster file it needs no login, no terraform
 init and no state.
 
---write makes the smallest edit, where a person would make it. It does not pin
-values that Azure changes by itself, such as an autoscaled node count. It writes
-no secret, and changes no other cluster.
+--write edits each value where it is set, such as in a var file, a local or a
+module input. It does not pin values that Azure changes by itself, such as an
+autoscaled node count. It writes no secret, and changes no other cluster.
 
-The exit code is 0 for no drift, 1 for harmful drift, and 3 for other drift or a
-value that could not be compared. With --write, only the remaining drift counts.`,
+Drift is harmful if applying the stale code would disrupt the cluster, or remove
+something such as a tag. The exit code is 0 for no drift, 1 for harmful drift, and
+3 for other drift or a value that could not be compared. With --write, only the
+remaining drift counts.`,
 		Example: `  # See the drift, or check for it every night
   akshift sync rg-payments-prod/payments-prod --terraform infra --var-file prod.tfvars
 

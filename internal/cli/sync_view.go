@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/akshift/akshift/internal/aks"
 	"github.com/akshift/akshift/internal/drift"
 	"github.com/akshift/akshift/internal/editor"
 	"github.com/akshift/akshift/internal/finding"
@@ -30,7 +31,7 @@ func (o *syncCommand) present(r drift.Result) {
 		if d.Harmful {
 			style = ui.Red
 		}
-		w.Line(style, "    %s  %s  [%s]", settingOf(d), d.At, d.Impact)
+		w.Line(style, "    %s  %s  [%s]", settingOf(d), d.At, impactOf(d))
 		if d.Attribute != "" {
 			w.Prose("      code:     ", "%s", d.Shown(d.Code))
 			w.Prose("      cluster:  ", "%s", d.Shown(d.Live))
@@ -53,6 +54,14 @@ func (o *syncCommand) present(r drift.Result) {
 }
 
 func settingOf(d editor.Drift) string { return cmp.Or(d.Attribute, "the whole resource") }
+
+// impactOf marks the harmful drift whose impact alone sounds harmless.
+func impactOf(d editor.Drift) string {
+	if d.Harmful && d.Impact == aks.InPlace {
+		return string(d.Impact) + ", harmful"
+	}
+	return string(d.Impact)
+}
 
 func whyNoEdit(d editor.Drift) string { return cmp.Or(d.Why, "--only does not select this setting.") }
 
@@ -177,7 +186,7 @@ func (o *syncCommand) writeMarkdown(m memberSync) {
 			if d.Fix != editor.Edited {
 				fix = "No. " + whyNoEdit(d)
 			}
-			return []string{d.Resource, settingOf(d), code, live, d.At.String(), string(d.Impact), d.Effect, fix}
+			return []string{d.Resource, settingOf(d), code, live, d.At.String(), impactOf(d), d.Effect, fix}
 		}))
 	if unheld := xslices.Filter(m.LeftAlone, inexpressible); len(unheld) > 0 {
 		w.MarkdownHeading(4, "What the code cannot express")

@@ -139,7 +139,7 @@ var (
 	})
 	CodeNotQuiet = final("terraform-plan-not-empty", Blocker, Rule{
 		Title:  "Terraform plans a change to the cluster or a node pool",
-		Reason: "After a migration the code must match the cluster. akshift does not refresh the state until the code matches.",
+		Reason: "After the edit of `migrate` or `sync`, the code must match the cluster, or the next apply would change the cluster. akshift does not refresh the state until the code matches.",
 		Remedy: "Do not apply that plan. Fix the code, then run the same command again.",
 		Source: clusterSource,
 	})

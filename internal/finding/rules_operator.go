@@ -156,16 +156,16 @@ var (
 	})
 	ReleaseTakesOthers = define("release-takes-others", Blocker, Rule{
 		Title: "The release would also stop managing other resources",
-		Reason: "Kubernetes deletes an object when its owner is deleted. " +
+		Reason: "In Terraform, a removed block for a module covers every resource in that module. In ASO and CAPZ, Kubernetes deletes an object when its owner is deleted. " +
 			"akshift first sets the reconcile policy of such objects to skip, so their resources stay in Azure, but nothing manages them afterwards.",
-		Remedy: "Give those objects another owner first, or pass --accept release-takes-others.",
+		Remedy: "Pass --accept release-takes-others, and manage those resources elsewhere. In ASO and CAPZ, you can instead give those objects another owner first.",
 		Source: asoPolicies,
 	})
 	ReleaseByHand = final("release-by-hand", Blocker, Rule{
-		Title: "This cluster cannot be released on its own with this --from",
-		Reason: "A removed block applies to every instance of a resource or module, and akshift does not edit code outside the folder. " +
-			"CAPZ recreates an object that it owns unless the Cluster object is deleted too.",
-		Remedy: "Follow the steps in the finding.",
+		Title: "This command cannot release the cluster",
+		Reason: "In Terraform, a removed block would release every instance of the resource or module, and akshift does not edit code outside the folder. " +
+			"With ASO or CAPZ, --from does not name the tool that manages the cluster: CAPZ, for example, would recreate its ASO objects after --from aso.",
+		Remedy: "For Terraform, run the `state rm` command that the finding gives, and remove the cluster from the code. For ASO and CAPZ, pass the --from that the finding gives.",
 		Source: removedDocs,
 	})
 	ReferenceRemains = define("reference-remains", Unchecked, Rule{

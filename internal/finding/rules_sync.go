@@ -11,7 +11,7 @@ var (
 	CodeValueUnknown = define("code-value-unknown", Unchecked, Rule{
 		Title:  "A value cannot be determined from the code",
 		Reason: "The value comes from a variable that was not given, a data source or another resource, so akshift cannot compare it with the cluster.",
-		Remedy: "Pass the --var-file and --var that you plan with. Give the live cluster's name instead of a file, so that akshift reads the state. " +
+		Remedy: "For a variable, pass the --var-file and --var that you plan with. For a value that is in the state, give the live cluster's name instead of a file. " +
 			"Or add --rehearse: a plan with no changes shows that the value matches.",
 		Source: terraformDocs + "language/expressions/references#values-not-yet-known",
 	})
@@ -23,7 +23,7 @@ var (
 	})
 	VarFileAssumed = define("terraform-var-file-assumed", Warning, Rule{
 		Title:  "akshift chose the var file",
-		Reason: "No var file was given, and the code describes this cluster only with one.",
+		Reason: "No --var-file was given, and without one the code does not declare this cluster. akshift used a var file from the repository that does.",
 		Remedy: "Pass the --var-file that you plan with.",
 		Source: terraformDocs + "language/values/variables",
 	})

@@ -54,7 +54,7 @@ var (
 	FirstApplyChanges = define("first-apply-changes", Unchecked, Rule{
 		Title:  "The first apply would do more than import",
 		Reason: "No module input can set this attribute to the cluster's live value, or the code declares a resource that does not exist in Azure. akshift still writes the edit.",
-		Remedy: "Add an input for the setting to the module, and run the same command again. Or accept the change, and apply the code yourself.",
+		Remedy: "Add an input for the setting to the module, and run the same command again. Or pass --accept first-apply-changes, and apply the code yourself: --apply refuses any plan that does more than import.",
 		Source: terraformDocs + "language/import",
 	})
 	ProviderTooOld = define("provider-too-old", Blocker, Rule{

@@ -36,7 +36,7 @@ func (e *Editor) readState(ctx context.Context) (read bool, err error) {
 		return true, e.unread
 	}
 	if e.unread != nil {
-		e.Progress.Warn("the state of %s could not be read, so akshift uses only the code", dir)
+		e.Progress.Warn("the state of %s could not be read, so akshift uses only the code: check that `state pull` works in that folder", dir)
 	}
 	return e.unread == nil, nil
 }

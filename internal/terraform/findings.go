@@ -28,13 +28,13 @@ func Obstacles(c *aks.Cluster) (found finding.List) {
 
 // partsInCode says what comes of each part of a cluster not being read.
 var partsInCode = []struct {
-	part    aks.Part
-	message string
+	part          aks.Part
+	name, message string
 }{
-	{aks.PartMaintenance, "Maintenance windows were not read. The code lists them in ignore_changes, so that no apply deletes them."},
-	{aks.PartExtensions, "Extensions were not read. Any that exist stay outside Terraform."},
-	{aks.PartTrustedAccess, "Trusted access bindings were not read. Any that exist stay outside Terraform."},
-	{aks.PartFleet, "Fleet membership was not read. If the cluster is in a fleet, its membership stays outside Terraform."},
+	{aks.PartMaintenance, "maintenance windows", "Maintenance windows were not read. The code lists them in ignore_changes, so that no apply deletes them."},
+	{aks.PartExtensions, "extensions", "Extensions were not read. Any that exist stay outside Terraform."},
+	{aks.PartTrustedAccess, "trusted access bindings", "Trusted access bindings were not read. Any that exist stay outside Terraform."},
+	{aks.PartFleet, "fleet membership", "Fleet membership was not read. If the cluster is in a fleet, its membership stays outside Terraform."},
 }
 
 func clusterFindings(c *aks.Cluster) (found finding.List) {

@@ -151,7 +151,7 @@ func (c *comparison) instruction(d azurerm.Difference, m editor.ManualEdit, alon
 	case fix.Value.IsNull():
 		what = "unset " + m.Name
 	default:
-		what = "give " + m.Name + " the cluster's value"
+		what = "set " + m.Name + " to the live value"
 	}
 	return fmt.Sprintf("%s: %s, for this cluster only. akshift cannot make this edit, because %s.", m.At, what, m.Why)
 }

@@ -90,11 +90,11 @@ func (c *comparison) inputFindings() (found finding.List) {
 	var parts []string
 	for _, p := range partsInCode {
 		if !c.cluster.Knows(p.part) {
-			parts = append(parts, string(p.part))
+			parts = append(parts, p.name)
 		}
 	}
 	if len(parts) > 0 {
-		found.Add(finding.New(finding.PartUnread, c.cluster.Name(), "The input does not include the following, so akshift cannot tell whether the code lacks any: %s.", strings.Join(parts, ", ")))
+		found.Add(finding.New(finding.PartUnread, c.cluster.Name(), "These were not read, so akshift cannot tell whether the code is missing any: %s.", strings.Join(parts, ", ")))
 	}
 	return append(found, unsettled(c.cluster)...)
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/akshift/akshift/internal/jsondoc"
 )
 
-const movedByChannel = "The upgrade channel moves it."
+const movedByChannel = "The auto-upgrade channel changes this version."
 
 func autoUpgrades(s source) bool { return s.cluster.AutoUpgrades() }
 
@@ -84,7 +84,7 @@ func accessBlocks() []row {
 			mendedID("user_assigned_identity_id", "resourceId").computed(),
 		).computed().unless(func(s source) bool {
 			return !s.get("/identity.type").Is("UserAssigned") || aks.ID(s.get("resourceId").Text()).Within(s.cluster.NodeGroupID())
-		}, Unpinned, "AKS made this identity and looks after it."),
+		}, Unpinned, "AKS created this identity and manages it."),
 		nested("azure_active_directory_role_based_access_control", "aadProfile",
 			text("tenant_id", "tenantID").computed(),
 			flag("azure_rbac_enabled", "enableAzureRBAC"),

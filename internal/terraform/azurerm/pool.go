@@ -82,7 +82,7 @@ func limits(path string) condition {
 }
 
 const (
-	movedByAutoscaler = "The autoscaler moves it."
+	movedByAutoscaler = "The cluster autoscaler changes this value."
 	poolStopped       = "The pool is stopped, so this may not be the count that it runs with."
 )
 

@@ -65,7 +65,7 @@ func (c *Cluster) missing(candidates []*evaluation) error {
 	case len(clusters) == 0:
 		return c.elsewhere(asked)
 	}
-	err := &NotFoundError{Reason: "None of the clusters in the code is known to be " + c.id.Short() + ": " + strings.Join(clusters, ", "), Several: true}
+	err := &NotFoundError{Reason: "akshift did not find " + c.id.Short() + " among the clusters in the code: " + strings.Join(clusters, ", "), Several: true}
 	if cmp.Or(unset...) != "" {
 		err.Remedy = passVariables
 	}
