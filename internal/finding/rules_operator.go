@@ -165,7 +165,7 @@ var (
 		Title: "This command cannot release the cluster",
 		Reason: "In Terraform, a removed block would release every instance of the resource or module, and akshift does not edit code outside the folder. " +
 			"With ASO or CAPZ, --from does not name the tool that manages the cluster: CAPZ, for example, would recreate its ASO objects after --from aso.",
-		Remedy: "For Terraform, run the `state rm` command that the finding gives, and remove the cluster from the code. For ASO and CAPZ, pass the --from that the finding gives.",
+		Remedy: "For Terraform, remove the cluster from the state with the command that the finding gives, and then from the code. For ASO and CAPZ, pass the --from that the finding gives.",
 		Source: removedDocs,
 	})
 	ReferenceRemains = define("reference-remains", Unchecked, Rule{
