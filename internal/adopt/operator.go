@@ -137,8 +137,8 @@ func (j *operatorJob) unchecked() finding.Finding {
 		return j.manifests.Unchecked()
 	}
 	return finding.New(finding.ManagerUnread, j.Cluster.Name(),
-		"The management cluster could not be read, so akshift did not check that the namespace protects this cluster, "+
-			"that it contains no other cluster, or that stage one has finished: %v.", j.unreached)
+		"akshift did not check that stage one has finished, that the namespace contains no other cluster, or that its reconcile policy "+
+			"protects this cluster from deletion. The management cluster could not be read: %v.", j.unreached)
 }
 
 // chooseOwned lists what CAPZ is to own besides the cluster.

@@ -63,7 +63,7 @@ func sharing(c *aks.Cluster, id aks.ID) (found finding.List) {
 		}
 	}
 	if len(others) > 0 {
-		found.Add(finding.New(finding.LegacySharedNetwork, id.Name(), "These subnets are not used by this cluster alone: %s.", strings.Join(others, ", ")))
+		found.Add(finding.New(finding.LegacySharedNetwork, id.Name(), "CAPZ's legacy API needs a virtual network that only this cluster uses. These subnets are unused by the cluster, or shared: %s.", strings.Join(others, ", ")))
 	}
 	return found
 }

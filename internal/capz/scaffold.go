@@ -84,7 +84,7 @@ func WithCredentials(c *aks.Cluster, o kube.Object) kube.Object {
 // Findings returns what the owner of a cluster must know on any route to CAPZ.
 func Findings(c *aks.Cluster) (found finding.List) {
 	if c.Property("disableLocalAccounts").True() {
-		found.Add(finding.New(finding.LocalAccountsOff, c.Name(), "Local accounts are disabled."))
+		found.Add(finding.New(finding.LocalAccountsOff, c.Name(), "Local accounts are disabled, so CAPZ must log in to the cluster with its own Entra ID identity."))
 	}
 	for _, pool := range c.Profiles() {
 		if pool.Get("type").Is("VirtualMachines") {

@@ -8,8 +8,8 @@ import (
 )
 
 // notLiveVerified ends a second stage that has seen no live objects, or has gone past a finding.
-const notLiveVerified = "The operator reconciles the objects in the management cluster, which Flux or Argo CD may have patched. " +
-	"akshift can confirm that those change nothing only with --context, after stage one is applied, and with no accepted finding."
+const notLiveVerified = "akshift has not confirmed that the objects in the management cluster change nothing, and Flux or Argo CD may have patched them. " +
+	"To confirm that, run this command with --context once stage one is applied, without --accept or --allow-unchecked."
 
 // reportManifests also serves a target that adds nothing to the result.
 func (o *adoptCommand) reportManifests(w *ui.Writer, r adopt.Result) {

@@ -31,7 +31,8 @@ func newVerify(a *app) *cobra.Command {
 	o.cmd = &cobra.Command{
 		Use:   "verify [CLUSTER PATH...]",
 		Short: "Show what a Terraform plan or manifests would do to a running cluster",
-		Long: `Classify each change by its impact. From least to most disruptive, the impacts are
+		Long: `Compare a Terraform plan or manifests with the running cluster, and give each change
+an impact. From least to most disruptive, the impacts are
 none, in-place, reimages, rebuilds, irreversible, rejected and replaces.
 
 The exit code is 1 if a change has the --fail-on impact or a worse one, or looks like
@@ -57,7 +58,7 @@ kustomize, and with Flux's patches and variables.`,
 		RunE: a.runs(o.run),
 	}
 	flags := o.cmd.Flags()
-	flags.StringVar(&o.plan, "plan", "", "the plan `FILE`: the output of terraform show -json, or a saved plan from terraform plan -out")
+	flags.Var((*planFlag)(&o.plan), "plan", "the plan `FILE`: the output of terraform show -json, or a saved plan from terraform plan -out")
 	flags.StringVar(&o.dir, "terraform", "", "the `FOLDER` in which a saved plan was made; by default the plan's folder if it is initialized, "+
 		"or else the current one")
 	flags.StringArrayVar(&o.manifests, "manifests", nil, "check every cluster that the manifests at this `PATH` describe; more paths can follow as arguments")
@@ -81,7 +82,8 @@ func (o *verifyCommand) check(args []string) error {
 	case o.plan != "" && len(args) > 0:
 		return usagef("--plan takes no CLUSTER or PATH, because a plan already contains the live values")
 	case o.plan == "" && !whole && len(args) < 2:
-		return usagef("verify takes a CLUSTER and at least one PATH, --manifests PATH, or --plan FILE")
+		return usagef("say what to verify: --plan FILE for a Terraform plan, CLUSTER PATH... for the manifests of one cluster, " +
+			"or --manifests PATH... for those of every cluster")
 	case slices.Contains(clusters, stdin) && slices.Contains(paths, stdin):
 		return usagef("only one of the cluster and the manifests can come from standard input")
 	case o.base == "" && o.cmd.Flags().Changed("base"):

@@ -13,6 +13,21 @@ import (
 	"github.com/akshift/akshift/internal/verify"
 )
 
+// planFlag refuses a second --plan, which would replace the first and leave it unverified.
+type planFlag string
+
+func (f *planFlag) String() string { return string(*f) }
+
+func (*planFlag) Type() string { return "string" }
+
+func (f *planFlag) Set(path string) error {
+	if *f != "" {
+		return errors.New("--plan takes one file: to check several JSON plans together, run `cat FILE... | akshift verify --plan -`")
+	}
+	*f = planFlag(path)
+	return nil
+}
+
 func (o *verifyCommand) verifyPlan(ctx context.Context) (*verify.Report, error) {
 	data, err := o.readPlan()
 	if err == nil && verify.IsBinaryPlan(data) {
@@ -39,6 +54,9 @@ const largestPlan = 1 << 30
 func (o *verifyCommand) readPlan() ([]byte, error) {
 	in := o.In
 	if o.plan != stdin {
+		if info, err := os.Stat(o.plan); err == nil && info.IsDir() {
+			return nil, fmt.Errorf("%s is a folder, not a plan: run `terraform plan -out=plan` there, and pass that file", o.plan)
+		}
 		f, err := os.Open(o.plan)
 		if errors.Is(err, fs.ErrNotExist) {
 			return nil, fmt.Errorf("there is no file %s: make one with `terraform plan -out=%[1]s`", o.plan)

@@ -92,6 +92,9 @@ func conclusion(r *verify.Report) string {
 		cause = "found no changes in " + resources
 	default:
 		cause = "found no blockers"
+		if accepted := xslices.Filter(r.Findings, isAcceptedBlocker); len(accepted) > 0 {
+			cause += fmt.Sprintf(" except %d that you accepted", len(accepted))
+		}
 	}
 	summary := fmt.Sprintf("%s: akshift %s.", verdict, cause)
 	if r.Impact != aks.NoImpact {
@@ -99,6 +102,8 @@ func conclusion(r *verify.Report) string {
 	}
 	return summary
 }
+
+func isAcceptedBlocker(f finding.Finding) bool { return f.Accepted && f.Severity == finding.Blocker }
 
 // leftOpen says what akshift could not do, going by the unchecked findings.
 func leftOpen(found finding.List) string {

@@ -20,7 +20,7 @@ var (
 	OperatorRights = define("aso-rights", Info, Rule{
 		Title:  "What ASO is allowed to do in Azure",
 		Reason: "Anyone who can create ASO objects in the cluster can act in Azure with ASO's roles.",
-		Remedy: "To limit ASO to the clusters that it will manage, pass --for. To give it more access, pass --scope or --role.",
+		Remedy: "Check that this is the access you want. --for limits ASO to the clusters that you name, --scope subscription widens its access, and --role changes the role.",
 		Source: asoDocs + "guide/authentication/reducing-access/",
 	})
 	RightsNotGranted = define("aso-rights-not-granted", Warning, Rule{

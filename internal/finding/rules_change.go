@@ -62,7 +62,7 @@ var (
 	SettingOmitted = define("setting-omitted", Unchecked, Rule{
 		Title: "A manifest omits a setting that has a non-default value",
 		Reason: "The operator sends the whole resource. AKS keeps some omitted settings and resets others, " +
-			"and akshift has no evidence of which it does with this one.",
+			"and akshift does not know whether it keeps this one.",
 		Remedy: "Add the setting with its live value. `akshift adopt` writes a complete spec.",
 		Source: asoDocs + "guide/adoption/",
 	})
@@ -94,7 +94,7 @@ var (
 	})
 	DeletedWithObject = define("deleted-with-object", Warning, Rule{
 		Title: "Deleting an object would delete the resource in Azure",
-		Reason: "That is what the default reconcile policy, manage, does, and CAPZ's legacy API has no other policy. " +
+		Reason: "With the default reconcile policy, manage, the operator deletes the resource along with its object. CAPZ's legacy API has no other policy. " +
 			"Pruning the object or deleting its namespace has the same effect.",
 		Remedy: "Set the reconcile policy detach-on-delete on each object or, with CAPZ, on the Namespace.",
 		Source: asoPolicies,
@@ -107,7 +107,7 @@ var (
 	})
 	PoolMissing = define("pool-missing", Unchecked, Rule{
 		Title:  "A node pool is not in the manifests",
-		Reason: "If the node pool had an object before and that object is pruned, the node pool is deleted. If it never had one, it stays as it is, unmanaged.",
+		Reason: "If the change removes the node pool's object, pruning that object deletes the node pool. If the node pool never had an object, it stays as it is, unmanaged.",
 		Remedy: "Pass --base with the deployed revision, so that akshift can tell which case applies. Or add the node pool to the manifests: " +
 			"`akshift adopt` writes an object for each one.",
 		Source: capzAdopt,
@@ -121,7 +121,7 @@ var (
 	ManifestRefused = define("manifest-refused", Blocker, Rule{
 		Title: "The API server or a controller would reject a manifest",
 		Reason: "CRD schemas are strict about letter case and types. " +
-			"CAPZ also rejects an embedded value that differs from the value that it sets itself, and reports that only in its log.",
+			"CAPZ also sets some fields of an embedded ASO object itself, such as the node count. It rejects a different value there, and reports that only in its log.",
 		Remedy: "Correct the field.",
 		Source: asoAKS,
 	})

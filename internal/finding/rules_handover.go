@@ -19,9 +19,9 @@ var (
 		Source: asoDocs + "guide/adoption/",
 	})
 	SharedObjectLeftOut = define("shared-object-left-out", Warning, Rule{
-		Title:  "An object that others use in the management cluster is left out of the files",
+		Title:  "A Namespace or ResourceGroup object is left out of the files, because it is already in use",
 		Reason: "Applying the object would change its reconcile policy for its other users, and pruning it would delete the objects that it contains or owns.",
-		Remedy: "Leave the object to whoever applies it now.",
+		Remedy: "Keep applying the object from where it is applied now.",
 		Source: asoPolicies,
 	})
 	AlreadyInFolder = define("already-in-folder", Info, Rule{
@@ -62,8 +62,8 @@ var (
 	})
 	FirstStagePending = define("first-stage-pending", Unchecked, Rule{
 		Title: "Stage one has not finished",
-		Reason: "Until the operator has read an autoscaled node pool, CAPZ sends a count of 1 for it. " +
-			"CAPZ also does not adopt an object once the adoption annotation has been removed.",
+		Reason: "Stage two is not safe yet. Until the operator has read an autoscaled node pool, CAPZ sends a count of 1 for it. " +
+			"With capz-annotation, stage two also removes the adoption annotations, so CAPZ must have adopted every object first.",
 		Remedy: "Commit stage one, wait until its objects are ready, and run the same command again.",
 		Source: capzAdopt,
 	})

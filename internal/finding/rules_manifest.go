@@ -41,7 +41,8 @@ var (
 	ClusterUnread = define("cluster-not-read", Unchecked, Rule{
 		Title:  "A cluster that the manifests describe could not be read",
 		Reason: "akshift has no live cluster to compare the objects with. The cluster may be new, or in another subscription.",
-		Remedy: "Pass the cluster's file with --live, or its subscription with --subscription. If the cluster is new, accept this finding for it with --accept.",
+		Remedy: "Pass the cluster's file with --live, or its subscription with --subscription. " +
+			"If the cluster is new, pass --accept cluster-not-read:RESOURCE_GROUP/NAME.",
 		Source: asoDocs + "guide/adoption/",
 	})
 	ObjectRemoved = define("object-removed", Warning, Rule{

@@ -80,7 +80,8 @@ var (
 	ManagerUnread = define("management-cluster-unread", Unchecked, Rule{
 		Title:  "Part of the management cluster could not be read",
 		Reason: "The checks list ASO and CAPZ objects in every namespace, and read the credential Secret and the CRDs.",
-		Remedy: "Pass the --context of the management cluster, as a user who can read those. Or pass --allow-unchecked.",
+		Remedy: "Pass the --context of the management cluster, as a user who can read its ASO and CAPZ objects, the credential Secret and the CRDs. " +
+			"Or pass --allow-unchecked.",
 		Source: asoDocs + "guide/adoption/",
 	})
 	NotReady = final("not-ready", Unchecked, Rule{
@@ -91,7 +92,7 @@ var (
 	})
 	NamespacePolicy = final("namespace-policy", Blocker, Rule{
 		Title: "The namespace cannot protect the cluster from deletion",
-		Reason: "With CAPZ, detach-on-delete on an object breaks pausing, so akshift sets that reconcile policy on the Namespace. " +
+		Reason: "With detach-on-delete on its objects, a CAPZ Cluster cannot be paused or moved, so akshift sets that reconcile policy on the Namespace. " +
 			"ASO honours it there from 2.15, and it then applies to every object in the namespace.",
 		Remedy: "Give the cluster its own namespace, and use ASO 2.15 or later.",
 		Source: "https://github.com/Azure/azure-service-operator/pull/4692",
@@ -111,7 +112,7 @@ var (
 	})
 	AnnotationRoute = define("capz-annotation-route", Warning, Rule{
 		Title: "Adoption by annotation has limits",
-		Reason: "CAPZ copies only names and specs, so an object that it has to recreate has no reconcile policy and no credential. " +
+		Reason: "CAPZ copies only the name and spec of each ASO object. If CAPZ has to recreate an object, the new one has no reconcile policy and no credential. " +
 			"CAPZ also takes ownership of the resource group, and ignores the cluster's child resources other than node pools.",
 		Remedy: "Prefer --to capz. Always keep the ResourceGroup's reconcile policy on skip.",
 		Source: capzAdopt,

@@ -59,7 +59,7 @@ func (m *Manifests) countFindings() finding.List {
 	if !m.opts.Manage || !m.opts.Route.embeds || !slices.ContainsFunc(m.cluster.Pools(), aks.Pool.Autoscaled) {
 		return nil
 	}
-	const risk = "A management cluster that lacks the first stage would send each autoscaled pool a count of 1."
+	const risk = "If these files are applied to a management cluster that has not had stage one, CAPZ sends a count of 1 for each autoscaled node pool."
 	return finding.List{finding.New(finding.CountNeedsSkip, "MachinePool", risk)}
 }
 

@@ -138,7 +138,7 @@ func parsed(raw jsontext.Value) jsondoc.Value {
 // IsBinaryPlan reports whether data starts as the file that `plan -out` writes.
 func IsBinaryPlan(data []byte) bool { return bytes.HasPrefix(data, []byte("PK\x03\x04")) }
 
-const remakePlan = "make one with `terraform plan -out=plan && terraform show -json plan > plan.json`"
+const remakePlan = "make a plan with `terraform plan -out=plan && terraform show -json plan > plan.json`"
 
 // readPlans returns the plans in data, and findings about any that may be missing from it.
 func readPlans(data []byte) (plans []*planFile, gaps finding.List, err error) {
