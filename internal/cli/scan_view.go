@@ -46,8 +46,9 @@ func writeScan(w *ui.Writer, r *fleet.Report) {
 			w.Table("", header, rows)
 		}
 	}
-	header, rows := r.Table(true)
-	w.Table("", header, rows)
+	if header, rows := r.Table(true); len(rows) > 0 {
+		w.Table("", header, rows)
+	}
 	section(blockerTable(r))
 	if len(r.Clusters) == 1 {
 		section(retirementTable(r.Clusters[0], r.Summary.AsOf))
@@ -59,7 +60,8 @@ func writeScan(w *ui.Writer, r *fleet.Report) {
 	w.Break()
 	w.Prose("", "%s", r.Summary)
 	if r.Summary.Unchecked > 0 && !r.Scan.Deep {
-		w.Prose("", "Unchecked means that no blocker was found, but some checks could not run. --deep runs more of them.")
+		w.Prose("", "Unchecked means that no blocker was found, but some checks could not run. To run more of them, "+
+			"scan the live clusters with --deep, or files made by `akshift snapshot --inside`.")
 	}
 	w.Prose("", "%s", tableAge(r))
 	if len(r.Clusters) > 1 {
@@ -114,7 +116,7 @@ func writeMoves(w *ui.Writer, row fleet.Row) {
 		w.Prose(strings.Repeat(" ", len(lead)), "%s. %s", purpose, m.Note)
 	}
 	if row.Command != "" {
-		w.Heading("To see the network migration's plan and findings")
+		w.Heading("To read the cluster from Azure and plan its network migration")
 		w.Line(ui.Plain, "  %s", row.Command)
 	}
 }

@@ -91,7 +91,9 @@ func TestAnUnknownNetworkIsNotTakenForDone(t *testing.T) {
 
 func TestTheSummaryAddsUp(t *testing.T) {
 	for want, s := range map[string]Summary{
-		"2 of 5 clusters on kubenet: 1 ready, 1 blocked, 0 unchecked.":                                             {Clusters: 5, Kubenet: 2, Ready: 1, Blocked: 1},
+		"No cluster is selected.":                                      {},
+		"0 of 5 clusters on kubenet.":                                  {Clusters: 5},
+		"2 of 5 clusters on kubenet: 1 ready, 1 blocked, 0 unchecked.": {Clusters: 5, Kubenet: 2, Ready: 1, Blocked: 1},
 		"2 of 5 clusters on kubenet. Of the 4 that were checked for a migration: 3 ready, 1 blocked, 0 unchecked.": {Clusters: 5, Kubenet: 2, Ready: 3, Blocked: 1},
 	} {
 		if !strings.HasPrefix(s.String(), want) {

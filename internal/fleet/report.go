@@ -132,13 +132,20 @@ func timeline(rows []Row) []Deadline {
 
 // String returns the answer as a sentence.
 func (s Summary) String() string {
+	migrating := s.Ready + s.Blocked + s.Unchecked
+	switch {
+	case s.Clusters == 0:
+		return "No cluster is selected."
+	case s.Kubenet == 0 && migrating == 0:
+		return fmt.Sprintf("0 of %s on kubenet.", ui.Count(s.Clusters, "cluster"))
+	}
 	left := fmt.Sprintf("kubenet retires in %s, on %s.", ui.Count(s.DaysLeft, "day"), s.Deadline)
 	if s.DaysLeft <= 0 {
 		left = "kubenet retired on " + s.Deadline + "."
 	}
 	judged := ""
-	if n := s.Ready + s.Blocked + s.Unchecked; n != s.Kubenet {
-		judged = fmt.Sprintf(". Of the %d that were checked for a migration", n)
+	if migrating != s.Kubenet {
+		judged = fmt.Sprintf(". Of the %d that were checked for a migration", migrating)
 	}
 	return fmt.Sprintf("%d of %s on kubenet%s: %d ready, %d blocked, %d unchecked. %s", s.Kubenet, ui.Count(s.Clusters, "cluster"), judged, s.Ready, s.Blocked, s.Unchecked, left)
 }

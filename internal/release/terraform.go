@@ -17,6 +17,10 @@ func Terraform(ctx context.Context, j *Job) (func(context.Context) error, error)
 	if err != nil {
 		return nil, err
 	}
+	if unread != nil && found.Contains(finding.NothingToRelease) {
+		found = finding.List{finding.New(finding.NotChecked, j.Root.Dir, "The code does not declare the cluster, but the state may still contain it, and could not be read: %v.", unread).
+			Fix("Run the same command where Terraform can read the state. With --apply, akshift runs `init` first.")}
+	}
 	j.Terraform, j.Holds, t.unread = plan, !plan.Empty(), unread
 	j.Note(found...)
 	return t.letGo, nil

@@ -16,10 +16,9 @@ import (
 
 type edits = testenv.Edits
 
-const (
-	today Date = "2027-01-15"
-	pool       = "agentPoolProfiles.0."
-)
+const today Date = "2027-01-15"
+
+const pool = "agentPoolProfiles.0."
 
 // cluster returns one that uses nothing in the table but Kubernetes 1.36, with edits.
 func cluster(all ...edits) *aks.Cluster {
@@ -115,7 +114,7 @@ func entries() []entry {
 		{"Dv2 and Dsv2 VMs", "2028-05-01", edits{pool + "vmSize": "null", pool + "virtualMachinesProfile.scale.manual": `[{"size": "standard_ds2_v2"}]`}, size("D2s_v5")},
 		{"Dv3 and Dsv3 VMs", "2029-11-15", size("D4_v3"), merge(size("D4_v3"), text("/location", "usgovvirginia"))},
 	}
-	for _, line := range strings.Split(`NCv3|2025-09-30|NC6s_v3 NC24rs_v3|NC4as_T4_v3
+	for line := range strings.SplitSeq(`NCv3|2025-09-30|NC6s_v3 NC24rs_v3|NC4as_T4_v3
 		DCsv2|2026-06-30|DC2s_v2 DC8_v2|DC2s_v3
 		DCas_cc_v5 and ECas_cc_v5|2026-09-01|DC4as_cc_v5 EC8ads_cc_v5|DC4as_v5
 		NVv3|2026-09-30|NV12s_v3|NV6ads_A10_v5
@@ -277,6 +276,7 @@ func TestReference(t *testing.T) {
 
 func BenchmarkGrowth(b *testing.B) {
 	testenv.Growth(b, "node pools", 10, func(b *testing.B, n int) func() {
+		b.Helper()
 		pools := make([]string, n)
 		for i := range pools {
 			pools[i] = fmt.Sprintf(`{"name": "p%d", "vmSize": "Standard_DS2_v2", "orchestratorVersion": "1.33", "nodeImageVersion": "AKSUbuntu-2204gen2"}`, i)
