@@ -26,12 +26,14 @@ func Redact(kind Kind, document jsondoc.Value) jsondoc.Value {
 			return v
 		case secret(path), freeForm(path) && secretSetting(path[len(path)-1], text), isTag(path) && secretValue.MatchString(text):
 			return jsondoc.String(Redaction)
-		case !strings.Contains(text, "@") && !strings.Contains(text, "="), isCloneURL(text): // Each pattern below needs one of the two.
+		case !strings.Contains(text, "@") && !strings.Contains(text, "="): // Each pattern below needs one of the two.
 			return v
 		case path.HasPrefix(proxyConfig):
 			text = proxyLogin.ReplaceAllString(text, "${1}"+Redaction+"@")
 		case freeForm(path), path.HasPrefix(fluxSource):
-			text = urlToken.ReplaceAllString(text, "${1}"+Redaction+"@")
+			if !isCloneURL(text) {
+				text = urlToken.ReplaceAllString(text, "${1}"+Redaction+"@")
+			}
 			text = parameter.ReplaceAllStringFunc(text, redactParameter)
 		}
 		if text = RedactText(text); text == v.Text() {

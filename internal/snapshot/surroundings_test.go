@@ -60,6 +60,7 @@ func TestFluxConfigurationKeepsNoSecret(t *testing.T) {
 		"azureBlob.servicePrincipal":               `{"clientSecret": "hunter2", "clientCertificate": "hunter2", "clientCertificatePassword": "hunter2"}`,
 		"kustomizations.apps.postBuild.substitute": `{"db_password": "hunter2", "region": "north"}`,
 		"bucket.url":                               `"https://contoso@dev.azure.com/contoso/p/_git/r"`,
+		"kustomizations.apps.path":                 `"https://contoso@dev.azure.com/contoso/p;Password=hunter2"`,
 		"ociRepository.url":                        `"https://hunter2@dev.azure.com/contoso/p/_git/r"`,
 	}.On(c.All(aks.KindFlux)[0])
 	saved, err := snapshot.Marshal(readDocuments(t, c.Doc, flux.Doc))
