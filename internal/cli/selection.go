@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/akshift/akshift/internal/aks"
 	"github.com/akshift/akshift/internal/fleet"
 	"github.com/akshift/akshift/internal/snapshot"
 	"github.com/akshift/akshift/internal/ui"
@@ -80,11 +81,13 @@ func (s *selection) each(ctx context.Context, args []string, deep bool, visit fu
 		}
 		return fleet.Discover(ctx, client, s.filter, deep, s.app.Err, visit)
 	}
-	set := snapshot.Set{Wants: s.filter.Wants, IgnoreShares: !deep}
-	for _, ref := range args {
-		if err := s.addTo(ctx, &set, ref); err != nil {
-			return nil, err
-		}
+	set := snapshot.Set{Wants: s.filter.Wants, IgnoreShares: !deep, Picked: s.pick != ""}
+	add := s.addAll
+	if set.Picked {
+		add = s.addPicked
+	}
+	if err := add(ctx, &set, args); err != nil {
+		return nil, err
 	}
 	members, err := set.Members(s.app.Err)
 	if err != nil {
@@ -100,19 +103,49 @@ func (s *selection) each(ctx context.Context, args []string, deep bool, visit fu
 // inAzure is the origin of a cluster that came from no file.
 const inAzure = "Azure (live)"
 
-// addTo reads the clusters that one argument names.
-func (s *selection) addTo(ctx context.Context, set *snapshot.Set, ref string) error {
-	if isFile(ref) && s.pick == "" {
-		return s.open(ref, set.Read)
+// addAll reads the clusters that the arguments name.
+func (s *selection) addAll(ctx context.Context, set *snapshot.Set, args []string) error {
+	for _, ref := range args {
+		if isFile(ref) {
+			if err := s.open(ref, set.Read); err != nil {
+				return err
+			}
+			continue
+		}
+		c, err := s.cluster(ctx, ref)
+		if err != nil {
+			return err
+		}
+		set.Add(inAzure, c)
 	}
-	c, err := s.cluster(ctx, ref)
-	switch {
-	case err != nil:
-		return err
-	case isFile(ref):
-		return set.Add(ref, c)
+	return nil
+}
+
+// addPicked reads the cluster that --cluster names from each file that has it.
+func (s *selection) addPicked(_ context.Context, set *snapshot.Set, files []string) error {
+	var all []*aks.Cluster
+	for _, path := range files {
+		if !isFile(path) {
+			return errNothingToPick(path)
+		}
+		clusters, err := s.file(set, path)
+		if err != nil {
+			return err
+		}
+		if all = append(all, clusters...); !slices.ContainsFunc(clusters, s.picks) {
+			continue
+		}
+		c, err := s.choose(clusters, path)
+		if err != nil {
+			return err
+		}
+		set.Add(path, c)
 	}
-	return set.Add(inAzure, c)
+	if len(all) == 0 || slices.ContainsFunc(all, s.picks) { // The set refuses pages that are all empty.
+		return nil
+	}
+	_, err := s.choose(all, strings.Join(files, ", "))
+	return err
 }
 
 // whole returns the selected clusters in order of ID, each read in depth.

@@ -60,14 +60,18 @@ func (s *source) azure(ctx context.Context) (_ *azure.Client, err error) {
 // cluster reads the one cluster that ref names.
 func (s *source) cluster(ctx context.Context, ref string) (*aks.Cluster, error) {
 	if isFile(ref) {
-		clusters, err := s.file(ref)
+		set := snapshot.Set{Picked: s.pick != ""}
+		clusters, err := s.file(&set, ref)
+		if err == nil {
+			_, err = set.Members(s.app.Err)
+		}
 		if err != nil {
 			return nil, err
 		}
-		return choose(clusters, s.pick, ref)
+		return s.choose(clusters, ref)
 	}
 	if s.pick != "" {
-		return nil, usagef("--cluster chooses a cluster from a file, and there is no file %s", ref)
+		return nil, errNothingToPick(ref)
 	}
 	if len(s.subscriptions) > 1 && !strings.Contains(strings.ToLower(ref), "subscriptions/") {
 		return nil, usagef("a cluster name can be looked up in only one subscription: pass one --subscription, or use --match to search several")
@@ -102,9 +106,14 @@ func errFolder(path string) error {
 	return fmt.Errorf("%s is a folder, not a cluster: give a file, or several as in %s", path, filepath.Join(path, "*.json"))
 }
 
-func (s *source) file(path string) (clusters []*aks.Cluster, err error) {
+func errNothingToPick(ref string) error {
+	return usagef("--cluster chooses a cluster from a file, and there is no file %s", ref)
+}
+
+// file returns the clusters of a file, and leaves it to set to check that no page is missing.
+func (s *source) file(set *snapshot.Set, path string) (clusters []*aks.Cluster, err error) {
 	err = s.open(path, func(name string, r io.Reader, warners ...snapshot.Warner) (err error) {
-		clusters, err = snapshot.Read(name, r, warners...)
+		clusters, err = set.Parse(name, r, warners...)
 		return err
 	})
 	return clusters, err
@@ -129,16 +138,19 @@ func (s *source) open(path string, read func(name string, r io.Reader, warners .
 	return read(path, f, s.app.Err)
 }
 
-// choose returns the one cluster of a file that pick names, or its only one.
-func choose(clusters []*aks.Cluster, pick, file string) (*aks.Cluster, error) {
-	matches := xslices.Filter(clusters, func(c *aks.Cluster) bool {
-		return pick == "" || strings.HasSuffix(strings.ToLower("/"+c.ID().Short()), strings.ToLower("/"+pick)) || c.ID().Equal(aks.ID(pick))
-	})
+// picks reports whether --cluster names c, or is not given.
+func (s *source) picks(c *aks.Cluster) bool {
+	return s.pick == "" || strings.HasSuffix(strings.ToLower("/"+c.ID().Short()), strings.ToLower("/"+s.pick)) || c.ID().Equal(aks.ID(s.pick))
+}
+
+// choose returns the one cluster of a file that --cluster names, or its only one.
+func (s *source) choose(clusters []*aks.Cluster, file string) (*aks.Cluster, error) {
+	matches := xslices.Filter(clusters, s.picks)
 	switch {
 	case len(matches) == 1:
 		return matches[0], nil
 	case len(matches) == 0:
-		return nil, fmt.Errorf("%s contains no cluster named %s: choose from %s", file, pick, someNames(clusters))
+		return nil, fmt.Errorf("there is no cluster named %s in %s: choose from %s", s.pick, file, someNames(clusters))
 	}
 	return nil, fmt.Errorf("%s contains %d clusters: pass --cluster with a resource ID or one of %s", file, len(matches), someNames(matches))
 }

@@ -73,6 +73,11 @@ var badInputs = []struct{ name, input, want string }{
 		"1:27: this list is incomplete: it has 0 items, and the next page does not follow it; append the remaining pages to the file, or list the clusters with: az aks list --subscription ID -o json",
 	},
 
+	{
+		"missing page of role assignments", `{"nextLink": "https://next", "value": [{"id": "` + group + `/providers/Microsoft.Authorization/roleAssignments/a"}]}`,
+		"1:14: this list is incomplete: it has 1 item, and the next page does not follow it; save it again with: az role assignment list --all -o json",
+	},
+
 	{"wrong type", shopWith(`"agentPoolProfiles": [{"name": "a", "count": "3"}]`), `2:46: "count" is a string, but should be a number` + showAgain},
 	{"half flattened", shopWith(`"properties": {"networkProfile": {}}`), fmt.Sprintf(`1:%d: "kubernetesVersion" belongs inside "properties"`, len(shop)+33) + showAgain},
 	{"repeated key", shopWith(`"fqdn": "a", "fqdn": "b"`), `2:14: the key "fqdn" appears twice` + showAgain},
@@ -80,7 +85,7 @@ var badInputs = []struct{ name, input, want string }{
 	{"repeated pool", shopWith(`"agentPoolProfiles": [{"name": "a"}, {"name": "A"}]`), `2:47: two node pools are named "A"` + showAgain},
 	{
 		"two versions", shopWith(`"fqdn": "a"`) + shopWith(`"fqdn": "b"`),
-		"3:1: " + shop + " is also on line 1, and the two differ in properties.fqdn; remove the one that is out of date",
+		"3:1: " + shop + " is also on line 1, and the two differ in properties.fqdn; leave out the one that is out of date",
 	},
 
 	{"deep JSON", strings.Repeat("[", 100_000), "1:201: " + tooDeep},

@@ -2,6 +2,7 @@ package snapshot
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 	"strings"
 
@@ -32,6 +33,7 @@ var foreignDocuments = []struct {
 	// This is the object's ToJsonString, whose keys are those of az.
 	{what: powerShellObject, is: func(v jsondoc.Value) bool { return v.Has("resourceGroupName") && v.Has("agentPoolProfiles") }},
 	{what: template, is: func(v jsondoc.Value) bool { return templateIn(v).Exists() }},
+	{what: "a resource of " + template, is: isTemplateResource},
 	{
 		what: "a Terraform plan", is: func(v jsondoc.Value) bool { return v.Has("planned_values") },
 		remedy: "check it with: akshift verify --plan FILE",
@@ -39,7 +41,7 @@ var foreignDocuments = []struct {
 	{what: terraformState, is: func(v jsondoc.Value) bool { return v.Has("terraform_version") }},
 	{
 		what: "a Kubernetes manifest", is: func(v jsondoc.Value) bool {
-			return !v.Has("id") && v.Has("apiVersion") && v.Has("kind") && !v.Has("type")
+			return !v.Has("id") && v.Has("apiVersion") && v.Has("kind")
 		},
 		remedy: "check ASO or CAPZ manifests with: akshift verify --manifests FILE",
 	},
@@ -67,10 +69,10 @@ func foreignDocument(n node, after []node) *inputError {
 		if form.remedy != "" {
 			return err.advise(form.remedy)
 		}
-		if kind := aks.ID(n.Get("id").Text()).Kind(); kind != aks.KindCluster && forms[kind].command != "" {
+		if kind := aks.ID(cmp.Or(n.Get("id").Text(), n.Get("ResourceId").Text())).Kind(); kind != aks.KindCluster && forms[kind].command != "" {
 			return err.remake(kind)
 		}
-		if name := templateCluster(templateIn(n.Value)); name != "" {
+		if name := templateCluster(n.Value); name != "" {
 			return err.advise("save the cluster with: az aks show -g GROUP -n " + shell.Quote(name) + " -o json")
 		}
 		return err.fetch(xslices.FlatMap(append([]node{n}, after...), func(n node) []aks.ID { return clustersIn(n.Value) }))
@@ -119,10 +121,29 @@ func templateIn(v jsondoc.Value) jsondoc.Value {
 	return xslices.First([]jsondoc.Value{v, v.Field("template")}, func(t jsondoc.Value) bool { return t.Has("contentVersion") })
 }
 
-// templateCluster returns the name of a template's only cluster, or "". An export puts it in a parameter.
-func templateCluster(t jsondoc.Value) string {
+func isTemplateResource(v jsondoc.Value) bool {
+	return !v.Has("id") && v.Has("apiVersion") && strings.HasPrefix(strings.ToLower(v.Get("type").Text()), "microsoft.")
+}
+
+// unparsedTemplate names a template that is not valid JSON, as ARM allows comments and strings of
+// several lines. For any other text it returns err.
+func unparsedTemplate(text string, err error) error {
+	if errors.Is(err, ErrLimit) || !strings.Contains(text, `"contentVersion"`) {
+		return err
+	}
+	return start.fault("this is %s", template)
+}
+
+// templateCluster returns the name of the only cluster in a template or in one resource of a template,
+// or "". An export puts it in a parameter.
+func templateCluster(v jsondoc.Value) string {
+	t := templateIn(v)
+	resources := t.Get("resources")
+	if isTemplateResource(v) {
+		resources = jsondoc.Array(v)
+	}
 	var names []string
-	for _, resource := range t.Get("resources").Children() {
+	for _, resource := range resources.Children() {
 		if resource.Get("type").Is(string(aks.KindCluster)) {
 			names = append(names, resource.Get("name").Text())
 		}

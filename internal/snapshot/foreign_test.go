@@ -37,6 +37,7 @@ func TestOtherFormsAreNamed(t *testing.T) {
 		{"ToJsonString", `{"id": "` + shop + `", "resourceGroupName": "rg", "agentPoolProfiles": []}`, "1:1: " + object + showShop},
 		{"Get-AzResource", `{"ResourceId": "` + shop + `", "Properties": {"kubernetesVersion": "1.33"}}`, "1:1: " + object + showShop},
 		{"Get-AzVirtualNetwork", shopWith(`"fqdn": "a"`) + cmdlet(vnet), "3:1: " + object + "; save it again with: az network vnet show --ids ID -o json"},
+		{"Get-AzResourceGroup", `{"ResourceId": "` + group + `"}`, "1:1: " + object + "; save it again with: az group show -n GROUP -o json"},
 		{
 			"a failed Invoke-AzRestMethod", `{"StatusCode": 404, "Content": "{\"error\": {\"code\": \"NotFound\", \"message\": \"Gone\"}}"}`,
 			`1:32: this is an error from Azure: "NotFound: Gone"` + showAgain,
@@ -56,6 +57,11 @@ func TestOtherFormsAreNamed(t *testing.T) {
 		{"portal export", exported, template + "; save the cluster with: az aks show -g GROUP -n shop -o json"},
 		{"ARM's export", `{"template": ` + exported + `}`, template + "; save the cluster with: az aks show -g GROUP -n shop -o json"},
 		{"az group export", strings.Replace(exported, `"defaultValue": "shop"`, `"type": "String"`, 1), template + showAgain},
+		{"a template with a comment", strings.Replace(exported, "[\n", "[ // The cluster.\n", 1), template + showAgain},
+		{
+			"one resource of a template", `{"type": "Microsoft.ContainerService/managedClusters", "apiVersion": "2025-10-01", "kind": "Base", "name": "shop"}`,
+			strings.Replace(template, "is an", "is a resource of an", 1) + "; save the cluster with: az aks show -g GROUP -n shop -o json",
+		},
 		{
 			"Bicep", "// Exported.\nparam name string = 'shop'\nresource aks 'Microsoft.ContainerService/managedClusters@2025-10-01' = {\n  name: name\n}\n",
 			"1:1: this is a Bicep file, which has no resource IDs and does not show the live state" + showAgain,
@@ -63,7 +69,7 @@ func TestOtherFormsAreNamed(t *testing.T) {
 		{"state", `{"terraform_version": "1.9.0", "resources": [{"instances": [{"attributes": {"id": "` + shop + `"}}]}]}`, state + showShop},
 		{"plan", `{"terraform_version": "1.9.0", "planned_values": {}}`, "1:1: this is a Terraform plan; check it with: akshift verify --plan FILE"},
 		{"code", "resource \"azurerm_kubernetes_cluster\" \"this\" {\n}\n", "1:1: this is Terraform code, which does not show the live state" + showAgain},
-		{"manifest", "apiVersion: v1\nkind: Pod\n", "1:1: this is a Kubernetes manifest; check ASO or CAPZ manifests with: akshift verify --manifests FILE"},
+		{"manifest", "apiVersion: v1\nkind: Secret\ntype: Opaque\n", "1:1: this is a Kubernetes manifest; check ASO or CAPZ manifests with: akshift verify --manifests FILE"},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
 			_, err := snapshot.Read("in", strings.NewReader(tt.input))

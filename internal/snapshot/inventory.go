@@ -1,12 +1,12 @@
 package snapshot
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/akshift/akshift/internal/aks"
 	"github.com/akshift/akshift/internal/jsondoc"
+	"github.com/akshift/akshift/internal/xslices"
 )
 
 // inventory takes in the documents of one input and makes clusters of them.
@@ -22,6 +22,8 @@ type inventory struct {
 	subnets map[string]map[string]aks.Resource
 	// embedded counts the values in the bodies of responses.
 	embedded int
+	// partial is set if the input has a page of a result that other inputs may complete.
+	partial bool
 }
 
 func newInventory(name string, pages *paging) *inventory {
@@ -39,6 +41,8 @@ type entry struct {
 	listed bool
 	// saved is the whole cluster, if it came as a snapshot.
 	saved *aks.Cluster
+	// again holds the later snapshots of the same cluster.
+	again []entry
 }
 
 // add takes in documents, of which those of listedKind make up a whole list. It clears each as it
@@ -50,14 +54,16 @@ func (in *inventory) add(documents []node, listedKind aks.Kind) *inputError {
 			return err
 		}
 	}
+	parts, err := in.paging.add(in.name, documents)
+	if err != nil {
+		return err
+	}
+	in.partial = in.partial || parts > 0
 	for i, n := range documents {
 		documents[i] = node{}
-		var err *inputError
 		if items, ok := listItems(n); ok {
-			if err = in.paging.add(in.name, n, items, documents[i+1:]); err == nil {
-				kind := soleKind(items.Items())
-				err = in.add(items.children(), kind)
-			}
+			kind := soleKind(items.Items())
+			err = in.add(items.children(), kind)
 		} else if n.Has(versionKey) {
 			err = in.addSnapshot(n)
 		} else if err = foreignDocument(n, documents[i+1:]); err == nil {
@@ -137,7 +143,7 @@ func armFailure(n node) *inputError {
 	return nil
 }
 
-// put records a resource. It may come more than once, but only unchanged.
+// put records a resource. It may come more than once, but the copies must agree.
 func (in *inventory) put(e entry) *inputError {
 	if len(in.entries) > 0 && (in.entries[0].saved == nil) != (e.saved == nil) {
 		return e.source.fault("this file mixes snapshots with other documents").
@@ -155,12 +161,32 @@ func (in *inventory) put(e entry) *inputError {
 		return nil
 	}
 	first := &in.entries[i]
-	if !first.Doc.Equal(e.Doc) || e.saved != nil && !encode(first.saved).Equal(encode(e.saved)) {
-		line, where := first.source.locate(first.source.path).line, cmp.Or(firstDifference(first.Resource, e.Resource), "content")
-		return e.source.fault("%s is also on line %d, and the two differ in %s", e.id, line, where).
-			advise("remove the one that is out of date")
-	}
 	first.listed = first.listed || e.listed
+	if e.saved != nil {
+		first.again = append(first.again, e)
+	} else if where := firstDifference(first.Redacted(), e.Redacted()); where != "" {
+		return e.conflictsWith(*first, outOfDate(where))
+	}
+	return nil
+}
+
+func (e entry) conflictsWith(earlier entry, c conflict) *inputError {
+	return e.source.fault("%s is also on line %d, and %s", e.id, earlier.source.locate(earlier.source.path).line, c.problem).advise(c.remedy)
+}
+
+// reconcileSnapshots keeps one snapshot of each cluster.
+func (in *inventory) reconcileSnapshots() *inputError {
+	for i, e := range in.entries {
+		if len(e.again) == 0 {
+			continue
+		}
+		copies := append([]entry{e}, e.again...)
+		used, c := reconcile(xslices.Map(copies, func(e entry) *aks.Cluster { return e.saved }))
+		if c != nil {
+			return copies[c.second].conflictsWith(copies[c.first], *c)
+		}
+		in.entries[i].saved = copies[used].saved
+	}
 	return nil
 }
 
@@ -195,19 +221,24 @@ func (in *inventory) checkOwners() *inputError {
 		return nil
 	case len(in.entries) > 0:
 		return in.entries[0].source.fault("the input contains no cluster, only other resources such as %s", in.entries[0].id)
+	case in.partial: // The page after the last row is empty.
+		return nil
 	}
 	return start.fault("the input contains no cluster")
 }
 
 // owner returns the cluster without which e makes no sense, or "".
 func (e entry) owner() aks.ID {
-	switch e.kind {
-	case aks.KindPool, aks.KindMaintenance, aks.KindExtension, aks.KindTrustedAccess:
+	switch {
+	case isChild(e.kind):
 		return e.id.Parent()
-	case aks.KindFleetMember:
-		if !e.listed { // a fleet's list is bound to name other clusters
-			return e.Ref("clusterResourceId")
-		}
+	case e.kind == aks.KindFleetMember && !e.listed: // a fleet's list is bound to name other clusters
+		return e.Ref("clusterResourceId")
 	}
 	return ""
+}
+
+// isChild reports whether resources of a kind are a part of one cluster.
+func isChild(kind aks.Kind) bool {
+	return kind == aks.KindPool || kind == aks.KindMaintenance || kind == aks.KindExtension || kind == aks.KindTrustedAccess
 }

@@ -33,10 +33,10 @@ const (
 // the position of the fault and the command that makes a right file. The warners
 // are told if the encoding is a guess.
 func Read(name string, r io.Reader, warners ...Warner) ([]*aks.Cluster, error) {
-	in := newInventory(name, new(paging))
-	clusters, err := in.read(r, warners)
+	var set Set
+	clusters, err := set.Parse(name, r, warners...)
 	if err == nil {
-		err = in.paging.check(warners)
+		err = set.paging.check(warners)
 	}
 	if err != nil {
 		return nil, err
@@ -62,7 +62,7 @@ func (in *inventory) read(r io.Reader, warners []Warner) ([]*aks.Cluster, error)
 	if err != nil {
 		return nil, err
 	}
-	text, err := plainText(data, dialect{})
+	text, err := plainText(data, dialect{incomplete: func(fault *inputError) *inputError { return in.paging.refuse(in.name, fault, true) }})
 	if err == nil {
 		err = in.addText(text)
 	}
@@ -78,12 +78,15 @@ func (in *inventory) read(r io.Reader, warners []Warner) ([]*aks.Cluster, error)
 func (in *inventory) addText(text string) error {
 	documents, err := parse(text, dialect{})
 	if err != nil {
-		return err
+		return unparsedTemplate(text, err)
 	}
 	if len(documents) == 0 {
 		return start.fault("the input is empty")
 	}
 	if err := in.add(documents, ""); err != nil {
+		return err
+	}
+	if err := in.reconcileSnapshots(); err != nil {
 		return err
 	}
 	if err := in.checkOwners(); err != nil {

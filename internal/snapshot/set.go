@@ -1,9 +1,9 @@
 package snapshot
 
 import (
-	"cmp"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 
 	"github.com/akshift/akshift/internal/aks"
@@ -18,11 +18,13 @@ type Set struct {
 	Wants func(aks.Resource) bool
 	// IgnoreShares is that of [aks.Catalog].
 	IgnoreShares bool
+	// Picked says that the user named one cluster, so that a list which lacks others gets only a warning.
+	Picked bool
 
 	paging  paging
 	members []Member
-	byID    map[string]int // positions in members
-	repeats []repeat
+	byID    map[string]int   // positions in members
+	again   map[int][]Member // the later copies of members, by position
 }
 
 // Member is a cluster of a [Set].
@@ -48,73 +50,75 @@ type overlap struct {
 // Read adds the clusters in r, as [Read] reads them. The pages of a Resource Graph result may be
 // in several inputs.
 func (s *Set) Read(name string, r io.Reader, warners ...Warner) error {
-	in := newInventory(name, &s.paging)
-	in.catalog.IgnoreShares = s.IgnoreShares
-	clusters, err := in.read(r, warners)
-	if err != nil {
-		return err
-	}
-	return s.Add(name, clusters...)
+	clusters, err := s.Parse(name, r, warners...)
+	s.Add(name, clusters...)
+	return err
 }
 
-// Add adds clusters from one input. It refuses a cluster that disagrees with an earlier copy.
-func (s *Set) Add(origin string, clusters ...*aks.Cluster) error {
+// Parse is like [Set.Read], but returns the clusters and does not add them. There are none if
+// the input is only an empty page.
+func (s *Set) Parse(name string, r io.Reader, warners ...Warner) ([]*aks.Cluster, error) {
+	s.paging.picked = s.Picked
+	in := newInventory(name, &s.paging)
+	in.catalog.IgnoreShares = s.IgnoreShares
+	return in.read(r, warners)
+}
+
+// Add adds clusters from one input.
+func (s *Set) Add(origin string, clusters ...*aks.Cluster) {
 	if s.byID == nil {
-		s.byID = make(map[string]int, len(clusters))
+		s.byID, s.again = make(map[string]int, len(clusters)), map[int][]Member{}
 	}
 	for _, c := range clusters {
 		key := c.Key()
-		i, seen := s.byID[key]
-		if !seen {
+		if i, seen := s.byID[key]; seen {
+			s.again[i] = append(s.again[i], Member{c, origin})
+		} else {
 			s.byID[key], s.members = len(s.members), append(s.members, Member{c, origin})
-			continue
 		}
-		if !s.wants(s.members[i]) && !s.wants(Member{Cluster: c}) {
-			continue
-		}
-		used, err := s.choose(s.members[i], Member{c, origin})
-		if err != nil {
-			return err
-		}
-		s.members[i] = used
 	}
-	return nil
 }
 
 func (s *Set) wants(m Member) bool { return s.Wants == nil || s.Wants(m.Resource) }
 
-// choose returns the copy of a cluster that has all that the other has.
-func (s *Set) choose(a, b Member) (Member, error) {
-	name := a.ID().Short()
-	if where := disagreement(a.Cluster, b.Cluster); where != "" {
-		return a, fmt.Errorf("%s is in both %s and %s, and the two differ in %s: leave out the one that is out of date", name, a.Origin, b.Origin, where)
+// reconcile keeps one copy of each wanted cluster, and returns the others.
+func (s *Set) reconcile() (repeats []repeat, _ error) {
+	for _, i := range slices.Sorted(maps.Keys(s.again)) {
+		copies := append([]Member{s.members[i]}, s.again[i]...)
+		if !slices.ContainsFunc(copies, s.wants) {
+			continue
+		}
+		name := copies[0].ID().Short()
+		used, c := reconcile(xslices.Map(copies, func(m Member) *aks.Cluster { return m.Cluster }))
+		if c != nil {
+			return nil, fmt.Errorf("%s is in both %s and %s, and %s: %s", name, copies[c.first].Origin, copies[c.second].Origin, c.problem, c.remedy)
+		}
+		kept := copies[used]
+		for _, other := range slices.Delete(copies, used, used+1) {
+			repeats = append(repeats, repeat{overlap{kept.Origin, other.Origin, extra(kept.Cluster, other.Cluster) != ""}, name})
+		}
+		s.members[i] = kept
 	}
-	onlyA, onlyB := extra(a.Cluster, b.Cluster), extra(b.Cluster, a.Cluster)
-	switch {
-	case onlyA != "" && onlyB != "":
-		return a, fmt.Errorf("%s is in both %s and %s, and only the first has %s, only the second %s: leave one out, or take one snapshot with: akshift snapshot CLUSTER",
-			name, a.Origin, b.Origin, onlyA, onlyB)
-	case onlyB != "", onlyA == "" && len(b.Unread) > len(a.Unread): // A failed read must not go unreported.
-		a, b = b, a
-	}
-	// What is shared depends on the other clusters of an input, so each copy may know of more.
-	a.Shares = xslices.UniqueBy(slices.Concat(a.Shares, b.Shares), func(s aks.Share) string { return s.Resource.Key() })
-	s.repeats = append(s.repeats, repeat{overlap{a.Origin, b.Origin, cmp.Or(onlyA, onlyB) != ""}, name})
-	return a, nil
+	return repeats, nil
 }
 
 // Members empties the set, and returns the wanted clusters in the order in which they first came.
-// It refuses a result that still lacks pages. The warners are told of clusters that came twice.
+// It refuses a result that still lacks pages, and copies of a cluster that conflict. The warners are
+// told of clusters that came twice.
 func (s *Set) Members(warners ...Warner) ([]Member, error) {
 	defer func() { *s = Set{} }()
 	if err := s.paging.check(warners); err != nil {
 		return nil, err
 	}
+	repeats, err := s.reconcile()
+	if err != nil {
+		return nil, err
+	}
 	names := map[overlap][]string{}
-	for _, r := range s.repeats {
+	for _, r := range repeats {
 		names[r.overlap] = append(names[r.overlap], r.name)
 	}
-	for _, r := range xslices.UniqueBy(s.repeats, func(r repeat) overlap { return r.overlap }) {
+	for _, r := range xslices.UniqueBy(repeats, func(r repeat) overlap { return r.overlap }) {
 		for _, w := range warners {
 			w.Warn("%s", r.describe(names[r.overlap]))
 		}

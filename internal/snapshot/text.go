@@ -66,8 +66,11 @@ func withoutLog(text string, d dialect) (string, error) {
 		switch {
 		case strings.HasPrefix(logged, "ERROR: "):
 			return "", position{number, 1}.fault("az failed with %q", aks.RedactText(strings.TrimSpace(logged)))
-		case strings.HasPrefix(logged, "WARNING: Unable to paginate"), strings.HasPrefix(logged, "WARNING: The query included more"):
-			return "", position{number, 1}.fault("az warned that this Resource Graph result is incomplete").advise(listEach)
+		case d.incomplete != nil && (strings.HasPrefix(logged, "WARNING: Unable to paginate") || strings.HasPrefix(logged, "WARNING: The query included more")):
+			if err := d.incomplete(position{number, 1}.fault("az warned that this Resource Graph result is incomplete").advise(listEach)); err != nil {
+				return "", err
+			}
+			warned = true
 		case strings.HasPrefix(logged, "WARNING:"):
 			warned = true
 		case !isJSON, strings.HasPrefix(line, "{"), strings.HasPrefix(line, "["):

@@ -16,10 +16,12 @@ import (
 	"github.com/akshift/akshift/internal/xslices"
 )
 
-// dialect is whose reading of YAML counts.
+// dialect is whose reading of a text counts.
 type dialect struct {
 	// kubectl reads yes, no, on and off as booleans, and JSON as YAML.
 	kubectl bool
+	// incomplete, if set, is told of az's warning that a result lacks rows, and may refuse it.
+	incomplete func(*inputError) *inputError
 }
 
 // parseYAML reads a stream of YAML documents, and leaves out the empty ones.
