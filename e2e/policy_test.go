@@ -86,7 +86,7 @@ func TestPolicyInARealAPIServer(t *testing.T) {
 	w.akshift(1, &live, "policy", "payments-prod", "--to", "cilium", "--dir", "fix")
 	messages := xslices.Map(live.Findings, func(f finding.Finding) string { return f.Subject + ": " + f.Message })
 	if diff := cmp.Diff([]string{
-		"default.no-metadata: Flows are opened. Only Calico enforces this kind.",
+		"default.no-metadata: Flows are opened. Only Calico enforces this kind of policy.",
 		"shop/hook: Flows are cut, which breaks the webhook prices. Under Cilium an ipBlock never matches a pod or a node.",
 	}, messages); diff != "" || !live.Fix.Whole || !slices.Contains(live.Flows[0].Sources, "CronJob shop/report") {
 		t.Errorf("%s\nin %+v, with the fix %+v", diff, live.Flows, live.Fix)

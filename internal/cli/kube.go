@@ -19,14 +19,14 @@ type kubeFlags struct {
 }
 
 func (k *kubeFlags) declare(cmd *cobra.Command, contextUsage string) {
-	cmd.Flags().StringVar(&k.Kubeconfig, "kubeconfig", "", "the kubeconfig `FILE`, by default as for kubectl")
+	cmd.Flags().StringVar(&k.Kubeconfig, "kubeconfig", "", "the kubeconfig `FILE`, by default the one that kubectl uses")
 	cmd.Flags().StringVar(&k.Context, "context", "", "the kubeconfig `CONTEXT` of "+contextUsage)
 }
 
 // declareInside declares the flags for looking inside an AKS cluster.
 func (k *kubeFlags) declareInside(cmd *cobra.Command) {
 	k.declare(cmd, "the cluster, by default a context that points to it, or else credentials from Azure")
-	cmd.Flags().StringVar(&k.management, "management-context", "", "also look for Azure Service Operator objects that manage the cluster in this `CONTEXT`")
+	cmd.Flags().StringVar(&k.management, "management-context", "", "the kubeconfig `CONTEXT` of the management cluster, if Azure Service Operator runs in another cluster")
 }
 
 // given reports whether the user has pointed at Kubernetes.

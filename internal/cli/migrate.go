@@ -42,6 +42,9 @@ func newMigrate(a *app) *cobra.Command {
 		Long: `Plan the fewest steps that move a cluster to Azure CNI Overlay or Cilium, and run
 the preflight checks. Without --apply, nothing in Azure changes.
 
+--to cilium moves a kubenet cluster to overlay too, but leaves an Azure CNI
+cluster in its current network mode. For both, pass --to overlay --policy cilium.
+
 With --apply, akshift repeats the preflight checks before each step. After each
 step it waits until everything that was healthy is healthy again. The move cannot
 be undone, and each step reimages every node. After any interruption, run the same

@@ -40,7 +40,7 @@ func writeCommits(w *ui.Writer, of string, r *migrate.ManifestsResult) {
 		w.Diff(d.diff)
 	}
 	if len(r.Stops) > 0 {
-		w.Heading("What the operator would do to %s after each step, without the reconcile policy skip", of)
+		w.Heading("What the operator would do to %s if skip were removed after each step", of)
 	}
 	for _, stop := range r.Stops {
 		w.Prose("  ", "%s: %s.", stop.After, stop.Plan)
@@ -77,7 +77,7 @@ func commitsConclusion(r migrate.Result) string {
 	name := r.Cluster.Name()
 	switch m := r.Manifests; {
 	case m.At(migrate.StageSkip) && r.Stop == nil:
-		return "Not started: the objects of " + name + " do not have the reconcile policy skip yet."
+		return "Not started: akshift has not yet seen commit 1 on the live objects of " + name + "."
 	case m.At(migrate.StageNetwork, migrate.StageLift):
 		return name + " is on " + r.To.String() + ". Not finished: its manifests still need a commit."
 	}

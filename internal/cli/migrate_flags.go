@@ -21,7 +21,7 @@ type goalFlags struct {
 // declareNetwork declares those that say which network to end with.
 func (g *goalFlags) declareNetwork(cmd *cobra.Command) {
 	oneOf(cmd, &g.To, "to", "the `TARGET` to move to", migrate.Overlay, migrate.Cilium)
-	oneOf(cmd, &g.Engine, "policy", "the policy `ENGINE` to end with; by default a cluster that had a policy engine ends with one", aks.Calico, aks.Cilium, aks.NoEngine)
+	oneOf(cmd, &g.Engine, "policy", "the policy `ENGINE` after the migration (by default a cluster that had an engine still has one)", aks.Calico, aks.Cilium, aks.NoEngine)
 	cmd.Flags().StringVar(&g.podCIDR, "pod-cidr", "", "the overlay's pod `RANGE` in CIDR notation; by default kubenet's range is kept, or akshift proposes one")
 }
 

@@ -145,7 +145,7 @@ func (o *migrateCommand) viewFleet(r fleet.Result) {
 	}
 	if left := xslices.Filter(r.Members, func(m *fleet.Member) bool { return m.State == fleet.Blocked || m.State == fleet.Unchecked }); len(left) > 0 {
 		w.Break()
-		w.Prose("", "Skipped: %s, blocked or unchecked. For the reasons, add -o markdown, or plan each cluster separately: `%s`",
+		w.Prose("", "Skipped: %s, blocked or unchecked. For the reasons, add -o markdown, or plan one cluster at a time, as in `%s`",
 			ui.Count(len(left), "cluster"), shell.Join("akshift", "migrate", string(left[0].ID), "--to", string(r.To())))
 	}
 	stuck := r.Stuck()

@@ -28,7 +28,7 @@ func newPolicy(a *app) *cobra.Command {
 	o := &policyCommand{command: command{app: a}}
 	o.cmd = &cobra.Command{
 		Use:   "policy CLUSTER [PATH...] --to TARGET",
-		Short: "Report the connections that a migration cuts, and write network policies that keep them",
+		Short: "Check network policies for traffic that a migration would block, and generate a fix",
 		Long: `Compare the connections (flows) that network policies allow before and after a
 migration. Each flow that is cut or opened is reported, with the policy and line
 that cause it. The exit code is 1 if any flow differs, and 3 if some flows could
@@ -52,9 +52,9 @@ policies to apply as soon as Cilium runs.`,
 		RunE: a.runs(o.run),
 	}
 	o.goal.declareNetwork(o.cmd)
-	oneOf(o.cmd, &o.Engine, "from", "the policy `ENGINE` before the migration; by default the cluster's current one", aks.Calico, aks.NPM, aks.NoEngine)
+	oneOf(o.cmd, &o.Engine, "from", "the policy `ENGINE` before the migration (by default the current one; azure means Azure NPM)", aks.Calico, aks.NPM, aks.NoEngine)
 	o.cmd.Flags().StringVarP(&o.Namespace, "namespace", "n", "", "the `NAMESPACE` for manifests that do not specify one")
-	o.cmd.Flags().StringVar(&o.Dir, "dir", "", "write the policies of the fix into this `FOLDER`")
+	o.cmd.Flags().StringVar(&o.Dir, "dir", "", "write the fix (additional network policies) into this `FOLDER`")
 	o.cmd.Flags().BoolVar(&o.Force, "force", false, "overwrite files of the fix whose content differs")
 	o.kube.declare(o.cmd, "the cluster, by default a context that points to it, or else credentials from Azure")
 	o.accept.declare(o.cmd)

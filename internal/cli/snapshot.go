@@ -30,7 +30,7 @@ func newSnapshot(a *app) *cobra.Command {
 	o := &snapshotCommand{command: command{app: a}}
 	o.cmd = &cobra.Command{
 		Use:   "snapshot CLUSTER...",
-		Short: "Save a cluster and its related resources to a file",
+		Short: "Save a cluster's configuration to a JSON file, so that other commands can run offline",
 		Long: `Save a cluster as one JSON file, with its node pools, child resources, locks,
 networks and other related resources. Every read-only command accepts that file
 in place of the cluster, and then needs no login and no network.
@@ -51,7 +51,7 @@ and the permission that the read needs.`,
 	o.cmd.Flags().StringVar(&o.file, "file", "", "write to this `FILE`, not to standard output")
 	o.cmd.Flags().StringVar(&o.dir, "dir", "", "write a file for each cluster into this `FOLDER`")
 	o.cmd.Flags().BoolVar(&o.force, "force", false, "overwrite a file that is not a snapshot of this cluster")
-	o.cmd.Flags().BoolVar(&o.inside, "inside", false, "also save the Kubernetes data that the preflight checks of migrate need")
+	o.cmd.Flags().BoolVar(&o.inside, "inside", false, "also save the data from inside Kubernetes that migrate and policy check")
 	o.kube.declareInside(o.cmd)
 	o.output.declare(o.cmd)
 	o.source.declare(a, o.cmd)

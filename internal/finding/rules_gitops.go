@@ -5,7 +5,7 @@ var (
 	ManifestsNotGiven = define("manifests-not-given", Warning, Rule{
 		Title:  "The cluster's manifests will be out of date after the migration",
 		Reason: "As soon as the reconcile policy is no longer skip, the operator sends Azure the old network settings from the manifests.",
-		Remedy: "Pass --manifests with the folder of the manifests, or --code. The same flags also update the manifests after a migration. Keep the reconcile policy skip until the manifests are updated.",
+		Remedy: "Pass --manifests with the folder of the manifests, or --code. That also works after the cluster has migrated. Keep the reconcile policy skip until the manifests are updated.",
 		Source: asoPolicies,
 	})
 	CommitPending = final("commit-pending", Unchecked, Rule{
@@ -16,14 +16,14 @@ var (
 		Source: asoPolicies,
 	})
 	ManifestsUnsupported = final("manifests-unsupported", Blocker, Rule{
-		Title:  "The migration cannot be made by commits to these manifests",
+		Title:  "akshift cannot migrate the cluster by editing these manifests",
 		Reason: "The spec that the operator sends to Azure does not come from the manifests alone, or the manifests cannot express the reconcile policy skip and the new network.",
 		Remedy: "Release the cluster from the operator, migrate it, and adopt it again.",
 		Source: asoPolicies,
 	})
 	ManifestsNeedHandEdit = define("manifests-manual-edit", Warning, Rule{
 		Title:  "The network settings in the manifests must be edited by hand",
-		Reason: "The value is computed, or other objects use it too. The reconcile policy stays skip until the live objects have the new network, so the edit can wait for the second commit.",
+		Reason: "A value that must change is computed, or other objects use it too. The reconcile policy stays skip until the live objects have the new network, so the edit can wait for the second commit.",
 		Remedy: "Make the edit once the objects have the reconcile policy skip.",
 		Source: asoPolicies,
 	})

@@ -17,7 +17,7 @@ var (
 		Title: "akshift cannot tell which policy engine the cluster should end with",
 		Reason: "Calico and NPM must be removed before the move to overlay. In Azure, a cluster that never had a policy engine looks the same as a cluster whose migration was interrupted on another machine. " +
 			"Network policies, Calico's CRDs and NPM's ConfigMap suggest that the cluster had an engine. If the input is a file without Kubernetes data, this finding is a warning.",
-		Remedy: "Choose the policy engine: --policy none, --policy calico or --policy cilium.",
+		Remedy: "Choose the policy engine to end with: --policy none, --policy calico or --policy cilium.",
 		Source: updateCNI,
 	})
 	PolicyEnforcement = define("policy-enforcement", Blocker, Rule{
@@ -104,7 +104,7 @@ var (
 	CodeNotGiven = define("terraform-not-given", Warning, Rule{
 		Title:  "Any Terraform code for this cluster will be out of date after the migration",
 		Reason: "Once Azure accepts the change, code that still specifies the old network plans to replace the cluster.",
-		Remedy: "If Terraform manages the cluster, pass --terraform with the folder of the root module, or --code. The same flags also update the code after a migration.",
+		Remedy: "If Terraform manages the cluster, pass --terraform with the folder of the root module, or --code. That also works after the cluster has migrated.",
 		Source: clusterSource,
 	})
 	CodeNotListed = define("code-not-listed", Blocker, Rule{
@@ -121,7 +121,7 @@ var (
 	})
 	CodeNeedsHandEdit = define("terraform-manual-edit", Blocker, Rule{
 		Title:  "The Terraform code must be edited by hand",
-		Reason: "The value is computed, or other resources use it too, so akshift edits no code at all. From the first update in Azure until you make the edit, the code plans to replace the cluster.",
+		Reason: "A value that must change is computed, or other resources use it too. akshift then edits no code at all. From the first update in Azure until you make the edit, the code plans to replace the cluster.",
 		Remedy: "Make the edit, and run again with --rehearse or --apply, which test the edit with a real plan. To continue without that test, pass --accept terraform-manual-edit.",
 		Source: clusterSource,
 	})

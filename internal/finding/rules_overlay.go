@@ -21,7 +21,7 @@ var (
 	})
 	PodCIDRTight = define("pod-cidr-tight", Warning, Rule{
 		Title:  "The pod range leaves little room to grow",
-		Reason: "The range has room for fewer than twice the current maximum of nodes. Later you can expand it only to a range that contains it, and only on a cluster with Linux nodes and IPv4.",
+		Reason: "The range could not hold twice as many nodes as the cluster can have now. Later you can expand the range only to a larger one that contains it, and only on a cluster with Linux nodes and IPv4.",
 		Remedy: anotherRange, Source: aksDocs + "azure-cni-overlay-pod-expand",
 	})
 	PodCIDROverlap = define("pod-cidr-overlap", Blocker, Rule{
@@ -75,9 +75,9 @@ var (
 	})
 	IdentityKind = define("identity-kind", Blocker, Rule{
 		Title: "Leaving kubenet needs a user-assigned managed identity",
-		Reason: "AKS documents detaching the route table only with a user-assigned managed identity. If AKS created the network, this finding is a warning. " +
+		Reason: "The move to overlay detaches kubenet's route table, which AKS documents only for a cluster with a user-assigned managed identity. If AKS created the network, this finding is a warning. " +
 			"After a change of identity, the old identity stays in use for some hours.",
-		Remedy: "Give the cluster a user-assigned managed identity first.",
+		Remedy: "Create a user-assigned managed identity, and pass its resource ID with --identity.",
 		Source: updateCNI,
 	})
 	NetworkRights = define("network-rights", Warning, Rule{
@@ -88,8 +88,9 @@ var (
 	})
 	AvailabilitySets = define("availability-sets", Blocker, Rule{
 		Title:  "Overlay does not work with availability sets",
-		Reason: "Support for availability sets ended on 2025-09-30.",
-		Remedy: "Move to Virtual Machines node pools first. That move causes downtime, and cannot be undone.",
+		Reason: "AKS does not move a cluster to overlay while its nodes are in an availability set. Support for availability sets ended on 2025-09-30.",
+		Remedy: "Move to Virtual Machines node pools first. That move causes downtime, and cannot be undone. " +
+			"It needs Kubernetes 1.27 or later. Before it, turn off your own admission webhooks, and KMS if it uses a private key vault.",
 		Source: aksDocs + "availability-sets-on-aks",
 	})
 	UnsupportedVMSize = define("unsupported-vm-size", Blocker, Rule{
@@ -136,7 +137,7 @@ var (
 	})
 	MasqConfig = define("ip-masq-config", Blocker, Rule{
 		Title:  "The cluster has its own ip-masq-agent configuration",
-		Reason: "AKS refuses the move to overlay. Ranges that are exempt from source NAT would become unreachable, because hosts outside the cluster cannot reply to an overlay address.",
+		Reason: "AKS refuses the move to overlay while this configuration exists. Ranges that are exempt from source NAT would become unreachable, because hosts outside the cluster cannot reply to an overlay address.",
 		Remedy: "Check that nothing relies on the ranges in the ConfigMap, then delete the ConfigMap.",
 		Source: updateCNI,
 	})

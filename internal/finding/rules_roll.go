@@ -18,7 +18,7 @@ var (
 	})
 	ClusterFailed = final("cluster-failed", Blocker, Rule{
 		Title:  "The last operation failed or was aborted",
-		Reason: "Azure reports the settings that were requested, which the nodes may not be running. An update with no changes makes AKS reconcile the cluster and finish the operation.",
+		Reason: "Azure reports the settings that were requested, which the nodes may not be running. --reconcile sends an update with no changes, which makes AKS finish the operation.",
 		Remedy: "Fix the cause of the failure, then add --reconcile.",
 		Source: upgradeOptions,
 	})

@@ -63,7 +63,7 @@ var (
 	})
 	PlanInPart = define("plan-in-part", Warning, Rule{
 		Title:  "The run does not include all clusters of the saved plan",
-		Reason: "The canary and the waves are made from the selected clusters only, so a cluster of a later wave may migrate before an earlier wave has.",
+		Reason: "The canary and the waves are made from the selected clusters only, so a cluster of a later wave may migrate before the earlier waves have finished.",
 		Remedy: "Unless you intend this, select the same clusters that the plan was saved with.",
 		Source: updateCNI,
 	})

@@ -62,7 +62,7 @@ func (i *inspection) identity() {
 			Fix(step + " akshift then checks the kubelet's registry roles before the next step. If you change the identity yourself, run --attach-acr again for each registry before any node is reimaged.")
 	}
 	if !i.ownNetwork() {
-		f.Message += " AKS created the cluster's network, and such clusters are known to have migrated successfully."
+		f.Message += " AKS documents the move to overlay only with a user-assigned identity, but clusters on a network that AKS created, like this one, have migrated without one."
 		f = f.Soften()
 	}
 	i.add(f)

@@ -26,7 +26,8 @@ func (i *inspection) machines() {
 	if pools := poolNames(i.pools, func(p aks.Pool) bool { return p.Property("type").Is("AvailabilitySet") }); pools != "" {
 		i.add(i.about(finding.AvailabilitySets, "The nodes of %s are in an availability set.", pools).
 			Fix("Move to Virtual Machines node pools first. That causes downtime and cannot be undone. A Basic load balancer also gets a new outbound address, "+
-				"and Terraform's azurerm provider does not support the resulting node pools: `%s --migrate-vmas-to-vms`", az(i.Cluster, "aks update")))
+				"and Terraform's azurerm provider does not support the resulting node pools. The move needs Kubernetes 1.27 or later. "+
+				"Turn off your own admission webhooks, and KMS if it uses a private key vault, before you run `%s --migrate-vmas-to-vms`", az(i.Cluster, "aks update")))
 	}
 	if pools := poolNames(i.pools, func(p aks.Pool) bool { return slices.ContainsFunc(p.Sizes(), confidentialV2.MatchString) }); pools != "" {
 		i.add(i.about(finding.UnsupportedVMSize, "DCsv2 VMs are used in %s.", pools))
@@ -66,13 +67,13 @@ func (i *inspection) windows() {
 }
 
 func (i *inspection) maxPods() {
-	const overlayDefault, windowsAdvice = 250, 110
+	const overlayDefault, windowsAdvice, low = 250, 110, 110
 	maxPods := func(p aks.Pool) int { return p.Property("maxPods").Int() }
 	if pools := poolNames(i.pools, func(p aks.Pool) bool { return p.Windows() && maxPods(p) > windowsAdvice }); pools != "" {
 		i.add(i.about(finding.MaxPods, "Windows nodes in %s have a maxPods above the %d that AKS recommends.", pools, windowsAdvice))
 	}
-	if pools := poolNames(i.pools, func(p aks.Pool) bool { return !p.Windows() && maxPods(p) > 0 && maxPods(p) < windowsAdvice }); pools != "" {
-		i.add(i.about(finding.MaxPods, "maxPods stays low in %s. A new overlay node pool would have %d.", pools, overlayDefault))
+	if pools := poolNames(i.pools, func(p aks.Pool) bool { return !p.Windows() && maxPods(p) > 0 && maxPods(p) < low }); pools != "" {
+		i.add(i.about(finding.MaxPods, "maxPods is below %d in %s, and the migration does not raise it. A new overlay node pool would have %d.", low, pools, overlayDefault))
 	}
 }
 
@@ -82,7 +83,7 @@ func (i *inspection) features() {
 			Fix("Move the workloads off the virtual nodes first, because disabling the add-on stops their pods. Then run `%s --addons virtual-node`.", az(i.Cluster, "aks disable-addons")))
 	}
 	if i.plan.From.Mode == aks.NodeSubnet {
-		i.add(i.about(finding.SourceAddressChanges, "Pods now have addresses in the virtual network, and will get addresses in %s.", i.plan.To.PodCIDR))
+		i.add(i.about(finding.SourceAddressChanges, "Pods move from addresses in the virtual network to %s, which hosts outside the cluster cannot reach.", i.plan.To.PodCIDR))
 	}
 	if !i.DualStack() {
 		return

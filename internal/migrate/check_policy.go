@@ -24,7 +24,7 @@ func (i *inspection) lostEngine() {
 	if p.goal.To != Overlay || p.goal.Engine != "" || p.From.Engine != aks.NoEngine || i.journal != nil {
 		return
 	}
-	f := i.about(finding.EngineUnknown, "The cluster has no policy engine, and there is no journal to say whether an earlier run removed one.")
+	f := i.about(finding.EngineUnknown, "The cluster has no policy engine. akshift cannot tell whether it never had one, or an interrupted migration on another machine removed it.")
 	inside := i.known()
 	if signs := slices.Concat(inside.Remnants, allPolicies(inside)); len(signs) > 0 {
 		f.Message += " These objects suggest that the cluster had a policy engine: " + some(signs) + "."

@@ -72,7 +72,7 @@ func (m *migration) describeStage() string {
 }
 
 func (m *migration) next() *Next {
-	const thenRun, onceApplied = "Then run:", "Once that is applied, run:"
+	const thenRun, onceApplied = "Then run:", "Once the commit is applied, run:"
 	r := m.Manifests
 	commit, heading := r.Commit, fmt.Sprintf("Commit %d of 3", commitNumbers[r.Stage])
 	afterwards := map[Stage]string{StageSkip: ApplyFlag, StageNetwork: WriteFlag}[r.Stage]

@@ -102,15 +102,15 @@ var explanations = map[Cause]explanation{
 		code:   finding.CiliumSelectors,
 	},
 	CalicoKind: {
-		why:    "Only Calico enforces this kind",
+		why:    "Only Calico enforces this kind of policy",
 		remedy: "Rewrite it as a NetworkPolicy or a CiliumNetworkPolicy.",
 	},
 	CiliumKind: {
-		why:    "Only Cilium enforces this kind",
+		why:    "Only Cilium enforces this kind of policy",
 		remedy: "Check that the policy allows what you intend.",
 	},
 	Enforcement: {
-		why:      "No policy engine enforces this policy either before or after the migration",
+		why:      "No policy engine enforces this policy before the migration",
 		remedy:   "The policy is not enforced today, so check that it allows what you intend. To compare with a policy engine that the cluster had earlier, pass --from.",
 		ifOpened: "End with a policy engine, by passing --policy calico or --policy cilium.",
 	},
@@ -129,6 +129,8 @@ func (r reason) explain(partly bool, rest network.Set) (why, remedy string) {
 		remedy = cmp.Or(about.ifOpened, remedy)
 	}
 	switch {
+	case r.cause == Enforcement && r.change == Opened:
+		why = "No policy engine enforces this policy after the migration"
 	case r.cause == IdentityLabel:
 		tests := slices.Concat(slices.Concat(r.rule.subject...), slices.Concat(r.rule.pods...))
 		why += ", such as " + xslices.First(tests, func(r requirement) bool { return r.hidden() }).key

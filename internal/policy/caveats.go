@@ -96,7 +96,7 @@ func (a *analysis) assumptions() (all []string) {
 		{len(tied) > 0, "At order 1000, Calico evaluates its own policies and standard NetworkPolicies in order of name. Calico releases differ in this."},
 		{
 			a.engines[before] != aks.Cilium && slices.ContainsFunc(a.policies, func(p *policy) bool { return p.dialect == aks.Cilium }),
-			"The policies of Cilium's kinds are applied. You can apply them only once Cilium runs, and until then their flows differ.",
+			"The Cilium policies in the input are applied. You can apply them only once Cilium runs, and until you do, the flows that depend on them differ.",
 		},
 	} {
 		if assumption.holds {
