@@ -105,8 +105,13 @@ func (l List) Has(severity Severity) bool {
 }
 
 // Count returns how many findings of a severity stand, not accepted.
-func (l List) Count(severity Severity) int {
-	return len(xslices.Filter(l, func(f Finding) bool { return f.Severity == severity && !f.Accepted }))
+func (l List) Count(severity Severity) (n int) {
+	for _, f := range l {
+		if f.Severity == severity && !f.Accepted {
+			n++
+		}
+	}
+	return n
 }
 
 // Without returns the findings that have none of the codes.

@@ -10,7 +10,6 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/akshift/akshift/internal/lazyregexp"
-	"github.com/akshift/akshift/internal/xslices"
 )
 
 // Verdict is what findings add up to. The zero value is not valid.
@@ -116,13 +115,15 @@ func (o Overrides) Accepts(f Finding) bool {
 // Apply returns findings as they are reported: gravest first, and with those that the user
 // accepted marked so. It is never nil.
 func (o Overrides) Apply(found List) List {
-	reported := append(List{}, found...)
-	for i, f := range reported {
-		reported[i].Accepted = o.Accepts(f)
+	reported := make(List, 0, len(found))
+	for rank := -1; rank < len(bySeverity); rank++ { // A severity that nobody set comes first.
+		for _, f := range found {
+			if slices.Index(bySeverity, f.Severity) == rank {
+				f.Accepted = o.Accepts(f)
+				reported = append(reported, f)
+			}
+		}
 	}
-	slices.SortStableFunc(reported, func(a, b Finding) int {
-		return cmp.Compare(slices.Index(bySeverity, a.Severity), slices.Index(bySeverity, b.Severity))
-	})
 	return reported
 }
 
@@ -143,7 +144,9 @@ func (c *Collector) Note(found ...Finding) {
 // NoteNew is [Collector.Note] for a procedure that looks more than once: it passes over what was noted before.
 func (c *Collector) NoteNew(found ...Finding) {
 	noted := sets.New(c.Findings...)
-	c.Note(xslices.Filter(c.overrides.Apply(found), func(f Finding) bool { return !noted.Has(f) })...)
+	if fresh := slices.DeleteFunc(c.overrides.Apply(found), noted.Has); len(fresh) > 0 {
+		c.Note(fresh...)
+	}
 }
 
 // Check adds the findings of an action. It returns the action's error, or else the verdict on
