@@ -45,7 +45,7 @@ cilium:
 
 bench:
 	@scripts/install-tools terraform time azurerm@4.74.0
-	go test -p 1 -run '^$$' -bench . -timeout 30m ./...
+	go test -p 1 -run '^$$' -bench . -skip Growth -timeout 30m ./...
 	cd e2e && go test -run '^$$' -bench . -benchtime 10x -timeout 20m .
 
 # The benchmarks that hold each reader and check to twelve times the cost for ten times the input.
