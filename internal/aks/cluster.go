@@ -159,6 +159,9 @@ func (c *Cluster) NodeGroupID() ID {
 	return GroupID(c.rawID().Subscription(), name)
 }
 
+// LongTermSupport reports whether a cluster has that support plan.
+func (r Resource) LongTermSupport() bool { return r.Property("supportPlan").Is("AKSLongTermSupport") }
+
 // Automatic reports whether this is an AKS Automatic cluster.
 func (c *Cluster) Automatic() bool { return c.Doc.Get("sku.name").Is("Automatic") }
 

@@ -62,6 +62,9 @@ func (p Pool) Autoscaled() bool { return p.Property("enableAutoScaling").True() 
 // Spot reports whether the pool runs on Spot machines.
 func (p Pool) Spot() bool { return p.Property("scaleSetPriority").Is("Spot") }
 
+// InAvailabilitySet reports whether the pool's nodes are in one.
+func (p Pool) InAvailabilitySet() bool { return p.Property("type").Is("AvailabilitySet") }
+
 // Windows reports whether the pool's nodes run Windows.
 func (p Pool) Windows() bool { return p.Property("osType").Is("Windows") }
 

@@ -23,7 +23,7 @@ var overlayChecks = checks{takesOverlay, []func(*inspection){
 }}
 
 func (i *inspection) machines() {
-	if pools := poolNames(i.pools, func(p aks.Pool) bool { return p.Property("type").Is("AvailabilitySet") }); pools != "" {
+	if pools := poolNames(i.pools, aks.Pool.InAvailabilitySet); pools != "" {
 		i.add(i.about(finding.AvailabilitySets, "The nodes of %s are in an availability set.", pools).
 			Fix("Move to Virtual Machines node pools first. That causes downtime and cannot be undone. A Basic load balancer also gets a new outbound address, "+
 				"and Terraform's azurerm provider does not support the resulting node pools. The move needs Kubernetes 1.27 or later. "+

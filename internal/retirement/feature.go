@@ -39,7 +39,7 @@ var features = []feature{
 			Feature: "availability sets", Date: "2025-09-30", Source: aksDocs + "availability-sets-on-aks", byDefault: true,
 			Effect: unsupported + " From 2026-09-30 AKS migrates such clusters to Virtual Machines node pools by itself.",
 		},
-		pool: inAvailabilitySet, action: VMPools,
+		pool: aks.Pool.InAvailabilitySet, action: VMPools,
 	},
 	{
 		Notice: Notice{
@@ -126,8 +126,6 @@ func onNPM(a *assessment) bool { return a.Network().Engine == aks.NPM }
 
 func inOwnSubnet(p aks.Pool) bool { return p.Ref("vnetSubnetID") != "" }
 
-func inAvailabilitySet(p aks.Pool) bool { return p.Property("type").Is("AvailabilitySet") }
-
 func routesByNGINX(a *assessment) bool {
 	routing := a.Property("ingressProfile.webAppRouting")
 	return routing.Get("enabled").True() && !routing.Get("nginx.defaultIngressControllerType").Is("None")
@@ -159,7 +157,7 @@ func (a *assessment) checkFeatures() {
 // moveFor returns the move of an action, or the one that takes its place in this cluster.
 func (a *assessment) moveFor(action Action) *Move {
 	switch {
-	case action == StandardLoadBalancer && slices.ContainsFunc(a.pools, inAvailabilitySet):
+	case action == StandardLoadBalancer && slices.ContainsFunc(a.pools, aks.Pool.InAvailabilitySet):
 		action = VMPools
 	case action == Cilium && slices.ContainsFunc(a.pools, aks.Pool.Windows):
 		action = Calico

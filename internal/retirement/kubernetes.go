@@ -56,11 +56,9 @@ func SupportedVersions(day Date) (oldest, newest string) {
 	return xslices.First(calendar, func(r release) bool { return r.community.Date > day }).minor, calendar[len(calendar)-1].minor
 }
 
-func (a *assessment) onLTS() bool { return a.Property("supportPlan").Is("AKSLongTermSupport") }
-
 // end returns the notice of a release under the cluster's support plan.
 func (a *assessment) end(r release) *Notice {
-	if r.lts != nil && a.onLTS() {
+	if r.lts != nil && a.LongTermSupport() {
 		return r.lts
 	}
 	return r.community
@@ -108,11 +106,11 @@ func (a *assessment) upgrade() *Move {
 	const offerLTS = " Long-term support (LTS, on the Premium tier) gives a version about a year more, and from 1.33 needs Ubuntu 24.04 first."
 	path := "Go one minor version at a time." + offerLTS
 	switch {
-	case a.unsupported && a.onLTS():
+	case a.unsupported && a.LongTermSupport():
 		path = "Out of support, the cluster may skip versions, but only with all of its node pools at once."
 	case a.unsupported:
 		path = "Out of support, the cluster may skip to the oldest supported version, but only with all of its node pools at once." + offerLTS
-	case a.onLTS():
+	case a.LongTermSupport():
 		path = "From one LTS version to another, minor versions may be skipped."
 	}
 	m := a.move(Upgrade, "Upgrade Kubernetes to "+target)

@@ -174,7 +174,7 @@ func (a *assessment) leave(s *system, pool aks.Pool) *Move {
 		m.follow(a.upgrade())
 	case aks.Older(pool.Version(), next.needs) && a.catchUp != nil:
 		m.follow(a.catchUp)
-	case next == ubuntu2404 && a.onLTS() && a.upgradeReaches("1.33"): // From there on, LTS needs it.
+	case next == ubuntu2404 && a.LongTermSupport() && a.upgradeReaches("1.33"): // From there on, LTS needs it.
 		a.upgrade().follow(m)
 	}
 	return m

@@ -147,7 +147,7 @@ var constraints = []constraint{
 	{
 		cluster: "supportPlan", why: "Long-term support needs the Premium tier.", source: "long-term-support.md",
 		broken: func(s state) bool {
-			return longTerm(s.cluster.Resource) && s.cluster.Doc.Get("sku.tier").Is("Free", "Standard")
+			return s.cluster.LongTermSupport() && s.cluster.Doc.Get("sku.tier").Is("Free", "Standard")
 		},
 	},
 	{

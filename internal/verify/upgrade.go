@@ -12,10 +12,6 @@ const calendar = "AKS's calendar of December 2026"
 
 var oldestSupported, newestSupported = retirement.SupportedVersions("2026-12-01")
 
-func longTerm(cluster aks.Resource) bool {
-	return cluster.Property("supportPlan").Is("AKSLongTermSupport")
-}
-
 // withVersionSkip returns c as AKS takes it if it is an upgrade of the control plane that skips a minor version.
 // Where that cannot be told, a second change says so.
 func (r Request) withVersionSkip(c change) []change {
@@ -27,12 +23,12 @@ func (r Request) withVersionSkip(c change) []change {
 	pastOldest := aks.MinorsBetween(oldestSupported, to)
 	switch {
 	case aks.MinorsBetween(from, to) < 2:
-	case longTerm(r.Body()) && longTerm(r.Live()):
+	case r.Body().LongTermSupport() && r.Live().LongTermSupport():
 		c = c.noting("This upgrade skips a minor version, which long-term support allows.")
-	case !supported && (longTerm(r.Body()) || pastOldest == 0):
+	case !supported && (r.Body().LongTermSupport() || pastOldest == 0):
 		c = c.noting("This upgrade skips a minor version. According to " + calendar + ", the cluster is out of support and so may skip versions, " +
 			"if its node pools are upgraded with it.")
-	case longTerm(r.Body()), beyond, pastOldest < 0:
+	case r.Body().LongTermSupport(), beyond, pastOldest < 0:
 		doubt := c
 		doubt.impact, doubt.why = aks.Unclassified, "This upgrade skips a minor version, and "+calendar+" does not show whether this cluster is allowed to."
 		doubt.remedy = "Upgrade one minor version at a time, or check whether `az aks get-upgrades` offers this version."
